@@ -63,8 +63,14 @@ export function freshRepository(arena: string, bulk = 0): string {
   layFiles(cwd, workedOnFiles());
   if (existsSync(join(cwd, ".git"))) return cwd;
   for (let n = 0; n < bulk; n++) layFiles(cwd, { [`bulk/${Math.floor(n / 100)}/${n}.js`]: `export default ${n};\n` });
-  const script =
-    "git init -q -b main && git add -A && git -c gc.auto=0 -c user.name=b -c user.email=b@example.invalid commit -qm Start && git repack -adq";
-  execFileSync("sh", ["-c", script], { cwd, env: { PATH: process.env.PATH } });
+  commitAll(cwd);
   return cwd;
+}
+
+/** Makes the folder a repository of one commit. */
+export function commitAll(cwd: string): void {
+  const git = "git -c gc.auto=0 -c core.bigFileThreshold=1 -c user.name=b -c user.email=b@example.invalid";
+  // Files above that threshold go straight into one pack.
+  const script = `git init -q -b main && ${git} add -A && ${git} commit -q --allow-empty -m Start && git repack -adq`;
+  execFileSync("sh", ["-c", script], { cwd, env: { PATH: process.env.PATH } });
 }

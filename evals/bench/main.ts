@@ -9,6 +9,7 @@ import { Contender, FILE_SETS } from "./contender.ts";
 import { bareNode, installedSize, oneReply, promptSize, toolSteps, version } from "./headless.ts";
 import { opening, streaming } from "./interactive.ts";
 import { isIsolated, rerunIsolated } from "./isolation.ts";
+import { figure, markdownTable, pick } from "./report.ts";
 import { medians, type Sample } from "./statistics.ts";
 
 type Scenario = (contender: Contender) => Promise<Sample>;
@@ -39,13 +40,6 @@ Times agents against a scripted model, so the figures are their own overhead.
   --install         install the other agents there, and stop
   --json            print every sample`;
 
-function pick<Value>(list: string | undefined, table: Record<string, Value>): [string, Value][] {
-  const names = list?.split(",") ?? Object.keys(table);
-  const unknown = names.find((name) => !Object.hasOwn(table, name));
-  if (unknown !== undefined) throw new Error(`There is no "${unknown}". Choose from ${Object.keys(table).join(", ")}.`);
-  return Object.entries(table).filter(([name]) => names.includes(name));
-}
-
 /** Agents take turns, so that a slow spell on the machine falls on them all. One failure voids an agent's figures. */
 async function contest(
   scenario: Scenario,
@@ -70,8 +64,6 @@ async function contest(
 }
 
 function markdown(names: string[], results: Record<string, Record<string, Standing>>): string {
-  const figure = (value?: number): string =>
-    value === undefined ? "failed" : `${value >= 100 ? Math.round(value) : Number(value.toPrecision(3))}`;
   const rows = Object.entries(results).flatMap(([scenario, standings]) => {
     const metrics = Object.keys(Object.values(standings).find(({ median }) => median)?.median ?? { "": 0 });
     return metrics.map((metric) => [
@@ -79,9 +71,7 @@ function markdown(names: string[], results: Record<string, Record<string, Standi
       ...names.map((name) => figure(standings[name]?.median?.[metric])),
     ]);
   });
-  return [["Median", ...names], ["---", ...names.map(() => "---:")], ...rows]
-    .map((row) => `| ${row.join(" | ")} |`)
-    .join("\n");
+  return markdownTable(["Median", ...names], rows);
 }
 
 /** No install script runs, since it would run outside the namespace. */

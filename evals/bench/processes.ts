@@ -33,12 +33,29 @@ function unlessGone<T>(use: () => T): T | undefined {
   }
 }
 
-function entryOf(pid: number): Entry[] {
+/** Gives the fields of a process's status, numbered as in proc(5). */
+function statOf(pid: number): ((number: number) => number) | undefined {
   const stat = unlessGone(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
-  if (!stat) return [];
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  // Numbered as in proc(5).
-  const field = (number: number): number => Number(fields[number - 3]);
+  const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return stat ? (number) => Number(fields?.[number - 3]) : undefined;
+}
+
+/** Children count once they have been waited for. */
+export function cpuMsOf(pid: number): { own: number; children: number } {
+  const field = statOf(pid) ?? (() => 0);
+  const ms = (user: number): number => ((field(user) + field(user + 1)) * 1000) / TICKS_A_SECOND;
+  return { own: ms(14), children: ms(16) };
+}
+
+/** The most megabytes that one process has held, or 0 once it has ended. */
+export function peakOf(pid: number): number {
+  const status = unlessGone(() => readFileSync(`/proc/${pid}/status`, "utf8")) ?? "";
+  return (Number(/^VmHWM:\s+(\d+)/m.exec(status)?.[1] ?? 0) * 1024) / 1e6;
+}
+
+function entryOf(pid: number): Entry[] {
+  const field = statOf(pid);
+  if (!field) return [];
   const cpuSeconds = (field(14) + field(15) + field(16) + field(17)) / TICKS_A_SECOND;
   const megabytes = field(9) & NOT_YET_EXECUTED ? 0 : (field(24) * PAGE_BYTES) / 1e6;
   return [{ pid, parent: field(4), cpuSeconds, megabytes }];

@@ -66,6 +66,10 @@ export class Terminal {
     await this.#ask(`send-keys ${key}`);
   }
 
+  get pid(): number {
+    return this.#pane;
+  }
+
   footprint(): ReturnType<typeof footprint> {
     return footprint(this.#pane, [this.#server]);
   }
