@@ -1,7 +1,7 @@
 import { mayBelongTo } from "@tiller/runtime/changes/id";
 import type { Reversal, ReviewedChange } from "@tiller/runtime/protocol/changes";
 import { TillerError } from "@tiller/runtime/support/errors";
-import { plural } from "@tiller/runtime/support/text";
+import { firstFew, plural } from "@tiller/runtime/support/text";
 import type { Command } from "commander";
 import type { CliContext } from "./command.ts";
 import { print, printJson, warn } from "./print.ts";
@@ -52,8 +52,7 @@ export async function settledChanges({ client }: CliContext, session: string): P
 const MOST_LINES = 100;
 
 function indented(lines: readonly string[]): string[] {
-  const rest = lines.length > MOST_LINES ? [`and ${lines.length - MOST_LINES} more; --json lists them all`] : [];
-  return [...lines.slice(0, MOST_LINES), ...rest].map((line) => `  ${line}`);
+  return firstFew(lines, MOST_LINES, (count) => `and ${count} more; --json lists them all`).map((line) => `  ${line}`);
 }
 
 function describe({ outcome, files, conflicts, notes }: Reversal, verb: string): string {

@@ -1,4 +1,5 @@
 import { messageOf, TillerError } from "@tiller/runtime/support/errors";
+import { isTable } from "@tiller/runtime/support/json";
 import { resolve } from "@tiller/runtime/support/path-syntax";
 import { decode } from "@tiller/runtime/support/text";
 import type { CliContext } from "./command.ts";
@@ -21,7 +22,7 @@ export async function readSchemaFile(context: CliContext, path: string): Promise
   const text = await readTextFile(context, path);
   try {
     const schema: unknown = JSON.parse(text);
-    if (typeof schema === "object" && schema !== null && !Array.isArray(schema)) return { ...schema };
+    if (isTable(schema)) return schema;
     throw new Error("it is not an object");
   } catch (error) {
     throw new TillerError(

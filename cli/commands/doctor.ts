@@ -1,6 +1,6 @@
-import { quote } from "@tiller/runtime/policy/rule-syntax";
 import type { RequestReply } from "@tiller/runtime/protocol/commands";
 import { dirname } from "@tiller/runtime/support/path-syntax";
+import { quote } from "@tiller/runtime/support/text";
 import type { Command } from "commander";
 import type { WithContext } from "../command.ts";
 import { report } from "../print.ts";

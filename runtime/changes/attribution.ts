@@ -1,8 +1,9 @@
 import type { Edit } from "../protocol/changes.ts";
+import { ancestorsOf, nameOf, parentOf } from "../support/paths.ts";
 import type { Call } from "./journal.ts";
 import { fromLines, toLine } from "./json-lines.ts";
 import type { Store } from "./store.ts";
-import { ancestorsOf, hasContent, nameOf, parentOf, sameVersion } from "./versions.ts";
+import { hasContent, sameVersion } from "./versions.ts";
 
 // Two snapshots show what changed while a command ran, not who changed it. Other sessions say what was theirs in a
 // shared file, one a day. The user says nothing, so where a change could be theirs, undo asks first.

@@ -6,6 +6,7 @@ import type { Session } from "../session/session.ts";
 import { sessionState } from "../session/state.ts";
 import { messageOf, TillerError } from "../support/errors.ts";
 import { randomId } from "../support/ids.ts";
+import { ancestorsOf, childOf, nameOf, parentOf } from "../support/paths.ts";
 import { oneLine } from "../support/text.ts";
 import type { Effect, PreparedCall } from "../tools/tool.ts";
 import { activityPosition } from "./attribution.ts";
@@ -17,7 +18,6 @@ import { nameSkipped } from "./skipped.ts";
 import { Snapshots, takeAll } from "./snapshot.ts";
 import { type Store, storeOf } from "./store.ts";
 import type { TreeSpec } from "./tree.ts";
-import { ancestorsOf, childOf, nameOf, parentOf } from "./versions.ts";
 
 const TITLE_WIDTH = 120;
 /** What the user saves during a snapshot this slow must not be put down to the command, so it is taken again. */

@@ -5,6 +5,7 @@ import type { Handlers } from "../protocol/command.ts";
 import type { Session } from "../session/session.ts";
 import { tellModel } from "../session/tell.ts";
 import { TillerError } from "../support/errors.ts";
+import { listed } from "../support/text.ts";
 import { Contents } from "./contents.ts";
 import { changeHistory, isUndone, reviewed, type Tracked, undoneHunks } from "./history.ts";
 import { readJournal, unsettled } from "./journal.ts";
@@ -13,7 +14,7 @@ import { commented, filePatch } from "./patch.ts";
 import { type ReversalOptions, refuseDuringTurn, reverse } from "./reverse.ts";
 import { storeOf } from "./store.ts";
 import { findChange, redoIntent, requireHunk, requireTurn, select, undoIntent } from "./undo.ts";
-import { listed, moveOf } from "./versions.ts";
+import { moveOf } from "./versions.ts";
 
 const allChanges = (session: Session): Tracked[] => [...session.view(changeHistory).changes.values()];
 

@@ -1,7 +1,7 @@
 import type { RecordedChange } from "../protocol/changes.ts";
 import { runGit } from "../session/run-git.ts";
 import type { Session } from "../session/session.ts";
-import { codeOf } from "../support/errors.ts";
+import { ignoring } from "../support/errors.ts";
 import { changeHistory } from "./history.ts";
 
 /** The changes that only put a file back as it was committed when their turn began, and so hold nobody's new work. */
@@ -12,9 +12,7 @@ export async function backToCommitted(session: Session, changes: readonly Record
   const answer = await runGit(session.host, session.workspace, {
     args: ["cat-file", "--batch-check=%(objectname)"],
     input: asked.map(({ turn, path }) => `${heads.get(turn)}:${path}\n`).join(""),
-  }).catch((error: unknown) => {
-    if (codeOf(error) !== "ENOENT") throw error;
-  });
+  }).catch(ignoring("ENOENT"));
   const ids = answer?.stdout.split("\n") ?? [];
   return new Set(asked.filter(({ after }, index) => after?.id && after.id === ids[index]).map(({ id }) => id));
 }

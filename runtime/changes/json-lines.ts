@@ -1,3 +1,4 @@
+import { parseJson } from "../support/json.ts";
 import { decode, encode } from "../support/text.ts";
 
 /** Starts with a line break, so that it does not run on from a line that a full disk cut short. */
@@ -10,12 +11,7 @@ export function* fromLines<Line>(bytes: Uint8Array | undefined): Generator<Line>
   for (let start = 0; bytes && start < bytes.length; ) {
     const next = bytes.indexOf(10, start + 1);
     const end = next === -1 ? bytes.length : next;
-    let line: Line | undefined;
-    try {
-      line = JSON.parse(decode(bytes.subarray(start, end)));
-    } catch (error) {
-      if (!(error instanceof SyntaxError)) throw error;
-    }
+    const line = parseJson(decode(bytes.subarray(start, end))) as Line | undefined;
     if (line) yield line;
     start = end;
   }

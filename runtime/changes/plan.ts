@@ -1,13 +1,14 @@
 import type { Edit, Version } from "../protocol/changes.ts";
 import type { Session } from "../session/session.ts";
-import { isWithin } from "../support/paths.ts";
+import { rootsOf } from "../session/workspace.ts";
+import { ancestorsOf, childOf, isWithin, parentOf } from "../support/paths.ts";
 import type { Contents } from "./contents.ts";
 import { changeHistory } from "./history.ts";
 import { readContent } from "./keep.ts";
 import { MB } from "./store.ts";
 import { entryOf, unlessUnreadable } from "./survey.ts";
 import { skip, stampOf, versionOf } from "./tree.ts";
-import { ancestorsOf, childOf, hasContent, type Move, parentOf, sameVersion } from "./versions.ts";
+import { hasContent, type Move, sameVersion } from "./versions.ts";
 
 const DEFAULT_FOLDER: Version = { kind: "directory", id: "", mode: 0o755 };
 const LARGEST_REPLACED = 1024 * MB;
@@ -46,7 +47,7 @@ export class Plan {
   /** Never looks through a link, which could lead anywhere. */
   async #onDisk(path: string, asSkipped?: Version["reason"]): Promise<Version | undefined> {
     // Under Deno's permissions, what lies above the workspace may not be looked at.
-    const tops = [this.#session.workspace.root, ...this.#session.workspace.linked];
+    const tops = rootsOf(this.#session.workspace);
     if (tops.some((top) => isWithin(path, top)) && !tops.some((top) => isWithin(top, path))) return DEFAULT_FOLDER;
     if (!this.#found.has(path)) {
       const reachable = path.indexOf("/") === path.lastIndexOf("/") || (await this.#isFolder(parentOf(path)));

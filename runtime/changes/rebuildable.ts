@@ -1,7 +1,7 @@
 import type { Session } from "../session/session.ts";
-import { isWithin } from "../support/paths.ts";
+import { rootHolding } from "../session/workspace.ts";
+import { ancestorsOf, nameOf } from "../support/paths.ts";
 import { decode } from "../support/text.ts";
-import { ancestorsOf, nameOf } from "./versions.ts";
 
 /** Nobody keeps work in a folder with one of these names. */
 const ALWAYS =
@@ -19,9 +19,8 @@ export function mayBeRebuildable(path: string): boolean {
 }
 
 async function isIgnored({ host, workspace }: Place, folder: string): Promise<boolean> {
-  const tops = [workspace.root, ...workspace.linked];
   for (const above of ancestorsOf(folder)) {
-    if (!tops.some((top) => isWithin(top, above))) break;
+    if (!rootHolding(workspace, above)) break;
     const file = `${above}/.gitignore`;
     const rules = (await host.files.info(file))?.kind === "file" && (await host.files.read(file));
     if (!rules) continue;

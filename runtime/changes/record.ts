@@ -1,11 +1,11 @@
 import type { Change, Edit, RecordedChange } from "../protocol/changes.ts";
-import { isWithin } from "../support/paths.ts";
+import { ancestorsOf, isWithin } from "../support/paths.ts";
 import { type Attributed, announce, attribute } from "./attribution.ts";
 import { changeHistory } from "./history.ts";
 import { changeId } from "./id.ts";
 import { type Call, note } from "./journal.ts";
 import type { Store } from "./store.ts";
-import { ancestorsOf, contentIds, isOpaque, type Move, pairRenames, shownPath } from "./versions.ts";
+import { contentIds, isOpaque, type Move, pairRenames, shownPath } from "./versions.ts";
 
 function kindOf({ from, before, after }: Move): Change["kind"] {
   if (from) return "renamed";

@@ -3,13 +3,14 @@ import type { Session } from "../session/session.ts";
 import { sessionState } from "../session/state.ts";
 import { messageOf, TillerError } from "../support/errors.ts";
 import { randomId } from "../support/ids.ts";
+import { ancestorsOf } from "../support/paths.ts";
 import { announce } from "./attribution.ts";
 import type { Contents } from "./contents.ts";
 import { note } from "./journal.ts";
 import { Plan } from "./plan.ts";
 import { rewrite, rollBack } from "./rewrite.ts";
 import { type Store, storeOf } from "./store.ts";
-import { ancestorsOf, contentIds, type Move, shownPath } from "./versions.ts";
+import { contentIds, type Move, shownPath } from "./versions.ts";
 
 export interface Step {
   /** From what the path is expected to hold to what it should. */

@@ -3,9 +3,10 @@ import type { Edit } from "../protocol/changes.ts";
 import { OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Session } from "../session/session.ts";
 import { TillerError } from "../support/errors.ts";
+import { parentOf } from "../support/paths.ts";
 import type { Contents } from "./contents.ts";
 import { lookAt, Plan } from "./plan.ts";
-import { hasContent, inverse, type Move, pairRenames, parentOf, sameVersion } from "./versions.ts";
+import { hasContent, inverse, type Move, pairRenames, sameVersion } from "./versions.ts";
 
 /** What `Files.write` leaves when it is killed. */
 const DRAFT = /^\.tiller-.*\.tmp$/;

@@ -2,8 +2,8 @@ import type { Redactor } from "../policy/redact.ts";
 import { isEnvFile, isSecretFile } from "../policy/secret-names.ts";
 import { marker } from "../policy/secret-shapes.ts";
 import { envEntries, secretsIn } from "../policy/secret-values.ts";
+import { nameOf } from "../support/paths.ts";
 import { decode } from "../support/text.ts";
-import { nameOf } from "./versions.ts";
 
 /** A dotenv file's earlier values are secrets too, though the session's redactor may never have seen them. */
 function redactFile({ redact }: Redactor, path: string, text: string): (text: string) => string {

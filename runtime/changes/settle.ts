@@ -1,5 +1,6 @@
 import type { Session } from "../session/session.ts";
 import { messageOf } from "../support/errors.ts";
+import { listed } from "../support/text.ts";
 import { Contents } from "./contents.ts";
 import { changeHistory } from "./history.ts";
 import { type Call, type JournalLine, note, type Rewrite, replay } from "./journal.ts";
@@ -7,7 +8,7 @@ import { recordCall } from "./record.ts";
 import { clearDrafts, rollBack } from "./rewrite.ts";
 import { Snapshots, takeAll } from "./snapshot.ts";
 import { type Store, storeOf } from "./store.ts";
-import { contentIds, listed } from "./versions.ts";
+import { contentIds } from "./versions.ts";
 
 async function settleCall(store: Store, call: Call, earlier: JournalLine[]): Promise<string | undefined> {
   await clearDrafts(

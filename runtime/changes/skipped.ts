@@ -1,13 +1,14 @@
 import type { Version } from "../protocol/changes.ts";
 import { warnOnce } from "../session/notices.ts";
 import type { Session } from "../session/session.ts";
-import { isWithin } from "../support/paths.ts";
+import { ancestorsOf, isWithin, nameOf, parentOf } from "../support/paths.ts";
+import { listed } from "../support/text.ts";
 import { foldersOf, watchedFolders } from "./folders.ts";
 import { isRebuildable } from "./rebuildable.ts";
 import { storeOf } from "./store.ts";
 import { survey } from "./survey.ts";
 import { Tree } from "./tree.ts";
-import { ancestorsOf, isOpaque, listed, nameOf, parentOf, shownPath } from "./versions.ts";
+import { isOpaque, shownPath } from "./versions.ts";
 
 export function whySkipped({ config }: Session, { reason }: Version): string {
   const reasons = {

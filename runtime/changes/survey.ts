@@ -3,10 +3,10 @@ import type { FileInfo } from "../ports/files.ts";
 import type { Version } from "../protocol/changes.ts";
 import type { Session } from "../session/session.ts";
 import { codeOf } from "../support/errors.ts";
+import { childOf, nameOf } from "../support/paths.ts";
 import { isRebuildable, mayBeRebuildable } from "./rebuildable.ts";
 import { MB } from "./store.ts";
 import { type Entry, sameStat, skip, stampOf, type Tree, type Updates } from "./tree.ts";
-import { childOf, nameOf } from "./versions.ts";
 
 /** How coarse a file's change time can be: a kernel tick, or two seconds where it shows no fraction. */
 const TICK_MS = 25;

@@ -1,6 +1,7 @@
 import type { FileInfo } from "../ports/files.ts";
 import type { Edit, Version } from "../protocol/changes.ts";
-import { parentOf, sameVersion } from "./versions.ts";
+import { parentOf } from "../support/paths.ts";
+import { sameVersion } from "./versions.ts";
 
 export interface Entry extends Version, Omit<FileInfo, "kind"> {
   /** False when it changed so shortly before it was looked at that a further change could leave the same times. */

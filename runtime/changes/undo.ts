@@ -2,8 +2,8 @@ import type { RecordedChange } from "../protocol/changes.ts";
 import { locate } from "../session/locations.ts";
 import type { Session } from "../session/session.ts";
 import { TillerError } from "../support/errors.ts";
-import { isWithin } from "../support/paths.ts";
-import { plural } from "../support/text.ts";
+import { childOf, isWithin, nameOf, parentOf } from "../support/paths.ts";
+import { listed, plural } from "../support/text.ts";
 import { backToCommitted } from "./committed.ts";
 import { Contents } from "./contents.ts";
 import { changeHistory, isUndone, type Tracked, undoneHunks } from "./history.ts";
@@ -11,7 +11,7 @@ import { lastingCallNotes } from "./lasting-calls.ts";
 import type { Intent, Step } from "./reverse.ts";
 import { whySkipped } from "./skipped.ts";
 import type { Store } from "./store.ts";
-import { childOf, fullPath, hasContent, inverse, listed, moveOf, nameOf, pairRenames, parentOf } from "./versions.ts";
+import { fullPath, hasContent, inverse, moveOf, pairRenames } from "./versions.ts";
 
 export function findChange(session: Session, id: string): Tracked {
   const tracked = session.view(changeHistory).changes.get(id);

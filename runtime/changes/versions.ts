@@ -1,16 +1,5 @@
 import type { Edit, RecordedChange, Version } from "../protocol/changes.ts";
-import { isWithin } from "../support/paths.ts";
-
-// Paths are cut and joined as plain text here: a path library would take a backslash in a name for a separator.
-
-export const parentOf = (path: string): string => path.slice(0, path.lastIndexOf("/")) || "/";
-export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
-export const childOf = (folder: string, name: string): string => (folder === "/" ? `/${name}` : `${folder}/${name}`);
-
-/** Nearest first. */
-export function* ancestorsOf(path: string): Generator<string> {
-  for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) yield path.slice(0, end);
-}
+import { childOf, isWithin, nameOf } from "../support/paths.ts";
 
 /** As a change names it: relative to the root, or absolute outside it. */
 export function shownPath(root: string, path: string): string {
@@ -19,13 +8,6 @@ export function shownPath(root: string, path: string): string {
 
 export function fullPath(root: string, shown: string): string {
   return /^([A-Za-z]:)?\//.test(shown) ? shown : childOf(root, shown);
-}
-
-const MOST_LISTED = 30;
-
-export function listed(names: readonly string[], separator = ", "): string {
-  const rest = names.length > MOST_LISTED ? [`and ${names.length - MOST_LISTED} more`] : [];
-  return [...names.slice(0, MOST_LISTED), ...rest].join(separator);
 }
 
 export function hasContent(version: Version | undefined): version is Version & { kind: "file" | "link" } {

@@ -1,12 +1,11 @@
 import { OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import { runGit } from "../session/run-git.ts";
 import type { Installation } from "../session/session.ts";
-import { findRoot } from "../session/workspace.ts";
+import { findRoot, workspaceAt } from "../session/workspace.ts";
 import { codeOf, TillerError } from "../support/errors.ts";
 import { dirname, relative } from "../support/path-syntax.ts";
+import { quote } from "../support/text.ts";
 import { copyDependencies } from "./dependencies.ts";
-
-const quoted = (path: string): string => (/^[\w/.:@-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`);
 
 /** Checks out HEAD on a new branch, in a folder of its own. `cwd` is the starting folder's counterpart there. */
 export async function createWorktree(
@@ -18,7 +17,7 @@ export async function createWorktree(
   const root = await findRoot(host, cwd);
   const git = async (args: string[], failure: string): Promise<string> => {
     const request = { args, checkout: args[0] === "worktree" };
-    const { code, stdout, stderr } = await runGit(host, { cwd, root, linked: [] }, request).catch((error) => {
+    const { code, stdout, stderr } = await runGit(host, workspaceAt(root, cwd), request).catch((error) => {
       if (codeOf(error) !== "ENOENT") throw error;
       throw new TillerError("usage", "--worktree needs git, which is not on the PATH. Install it.");
     });
@@ -47,7 +46,7 @@ export async function createWorktree(
     dirty !== "" && `Uncommitted changes in ${root} stay there and are not part of it.`,
     `Continue with \`tiller -r ${sessionId}\`; review with \`tiller changes --session ${sessionId}\`.`,
     `To merge, commit in the worktree, then run in ${root}: git merge ${branch}`,
-    `To clean up: git worktree remove ${quoted(folder)} && git branch -d ${branch}`,
+    `To clean up: git worktree remove ${quote(folder)} && git branch -d ${branch}`,
   ];
   return { cwd: start, note: note.filter(Boolean).join("\n") };
 }

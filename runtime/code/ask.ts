@@ -1,9 +1,9 @@
 import { isSecretFile } from "../policy/secret-names.ts";
 import type { Installation, Session } from "../session/session.ts";
-import { existingFolder } from "../session/workspace.ts";
+import { existingFolder, rootHolding } from "../session/workspace.ts";
 import { TillerError } from "../support/errors.ts";
 import { relative } from "../support/path-syntax.ts";
-import { isWithin } from "../support/paths.ts";
+import { isWithin, nameOf } from "../support/paths.ts";
 import { oneLine } from "../support/text.ts";
 import { withIndex } from "./index/open.ts";
 import type { QueryScope } from "./queries/scope.ts";
@@ -26,11 +26,10 @@ export async function askIndex<T>(
   query: (scope: QueryScope) => Promise<T>,
 ): Promise<T> {
   const start = folder ? await existingFolder(host, folder, workspace.cwd) : workspace.root;
-  const root = [workspace.root, ...workspace.linked].find((candidate) => isWithin(candidate, start));
+  const root = rootHolding(workspace, start);
   if (!root) throw new TillerError("usage", `${folder} is outside ${workspace.root}. Name a folder inside it.`);
   // Even where a rule lets the model read a secret file, its words are not stored.
-  const isHidden = (path: string): boolean =>
-    isSecretFile(path.slice(path.lastIndexOf("/") + 1)) || hidden(`${root}/${path}`);
+  const isHidden = (path: string): boolean => isSecretFile(nameOf(path)) || hidden(`${root}/${path}`);
   return withIndex({ host, home, root, hidden: isHidden, signal }, (view) =>
     query({
       view,

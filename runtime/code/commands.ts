@@ -5,7 +5,7 @@ import { redactShapes } from "../policy/secret-shapes.ts";
 import type { CodeTarget, indexCommands } from "../protocol/code.ts";
 import type { Handlers } from "../protocol/command.ts";
 import type { SessionRegistry } from "../session/registry.ts";
-import { existingFolder, findRoot } from "../session/workspace.ts";
+import { existingFolder, findRoot, workspaceAt } from "../session/workspace.ts";
 import { askIndex, type Reader } from "./ask.ts";
 import { indexProgress } from "./index/open.ts";
 import type { QueryScope } from "./queries/scope.ts";
@@ -13,7 +13,7 @@ import type { QueryScope } from "./queries/scope.ts";
 async function configuredReader(sessions: SessionRegistry, folder: string): Promise<Reader> {
   const { host, home } = sessions;
   const cwd = await existingFolder(host, folder, "/");
-  const workspace = { cwd, root: await findRoot(host, cwd), linked: [] };
+  const workspace = workspaceAt(await findRoot(host, cwd), cwd);
   const { config } = await loadConfig(sessions, workspace.root, {});
   const scope = await buildScope({ host, home, workspace }, [], config.permissions);
   return {

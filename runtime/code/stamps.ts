@@ -1,15 +1,11 @@
 import type { FileInfo, Files } from "../ports/files.ts";
-import { codeOf } from "../support/errors.ts";
-
-const UNREADABLE = ["EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "EISDIR", "EINVAL"];
+import { ignoring } from "../support/errors.ts";
 
 /** Matches no file, so whatever carries it is looked at again. */
 export const UNSETTLED = -1;
 
 /** For `catch`: like a search, the index passes over what it cannot open. */
-export function passOver(error: unknown): undefined {
-  if (!UNREADABLE.includes(codeOf(error) ?? "")) throw error;
-}
+export const passOver = ignoring("EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "EISDIR", "EINVAL");
 
 export function lookAt(files: Files, path: string): Promise<FileInfo | undefined> {
   return files.info(path).catch(passOver);

@@ -1,8 +1,8 @@
 import { INTACT_STEPS } from "../agent/conversation.ts";
 import { weighAll } from "../agent/weight.ts";
-import { isFields, parseJson } from "../models/wire/json.ts";
 import type { Entry } from "../protocol/context.ts";
 import type { ToolCall } from "../protocol/messages.ts";
+import { isTable, parseJson } from "../support/json.ts";
 
 /** A user message, a note, or a reply with its results. History is only ever cut between these. */
 export type Step = [Entry, ...Entry[]];
@@ -37,7 +37,7 @@ export function recentStart(steps: readonly Step[], budget: number, mostReplies 
 function subjectOf({ name, arguments: json }: ToolCall): string | undefined {
   if (name !== "read") return name === "bash" ? "command" : undefined;
   const input = parseJson(json);
-  return isFields(input) ? `file ${input.path}` : undefined;
+  return isTable(input) ? `file ${input.path}` : undefined;
 }
 
 /** The steps before `start` that hold the last command's output or the last look at one of the latest files. */

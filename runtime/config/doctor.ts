@@ -1,12 +1,14 @@
-import { entryOf, findEndpoint, SCRIPTED } from "../models/endpoint.ts";
+import { findEndpoint, SCRIPTED } from "../models/endpoint.ts";
 import { resolveModel } from "../models/resolve.ts";
 import type { RequestReply } from "../protocol/commands.ts";
 import type { Finding } from "../protocol/setup.ts";
 import { examineSandbox } from "../sandbox/examine.ts";
 import type { Installation } from "../session/session.ts";
+import { workspaceAt } from "../session/workspace.ts";
 import { messageOf } from "../support/errors.ts";
 import { formatTokens } from "../support/format.ts";
 import { denoFlags, whatIsOff } from "../support/grants.ts";
+import { ownEntry } from "../support/json.ts";
 import { absolutePath } from "../support/paths.ts";
 import { plural } from "../support/text.ts";
 import { type LoadedConfig, loadConfig } from "./load.ts";
@@ -45,7 +47,7 @@ async function checkModel(installation: Installation, config: Config, urls: stri
 /** The models that roles and fallbacks name. */
 function otherModels({ roles, models, model }: Config): string[] {
   const named = [model ?? "", ...Object.values(roles)];
-  const fallbacks = named.flatMap((name) => entryOf(models, name)?.fallback ?? []);
+  const fallbacks = named.flatMap((name) => ownEntry(models, name)?.fallback ?? []);
   return [...new Set([...named, ...fallbacks])].filter((name) => name && name !== model);
 }
 
@@ -92,7 +94,7 @@ export async function examine(
   if (checkApi) {
     await check("api", async () => {
       if (loaded.problem) return ["fail", "Nothing was sent, as the config has a fault"];
-      const inProject = { host, home, workspace: { root, cwd: root, linked: [] } };
+      const inProject = { host, home, workspace: workspaceAt(root) };
       const { ok, message } = await probeModel(inProject, config, root);
       return [ok ? "ok" : "fail", message];
     });

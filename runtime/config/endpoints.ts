@@ -1,15 +1,15 @@
 import * as z from "zod";
-import { entryOf, findEndpoint, SCRIPTED, urlOf } from "../models/endpoint.ts";
+import { findEndpoint, SCRIPTED, urlOf } from "../models/endpoint.ts";
 import { checkKey, saveKey } from "../models/keys.ts";
 import { PRESETS } from "../models/presets.ts";
 import { headersFor, obtainKey } from "../models/wire/headers.ts";
-import { parseJson } from "../models/wire/json.ts";
 import type { RequestReply } from "../protocol/commands.ts";
 import type { Endpoint } from "../protocol/setup.ts";
 import type { Installation } from "../session/session.ts";
 import { messageOf, TillerError } from "../support/errors.ts";
+import { ownEntry, parseJson, type Table } from "../support/json.ts";
 import { nearest } from "../support/nearest.ts";
-import { keyOf, merge, type Table, userConfigPath, valueAt } from "./layers.ts";
+import { keyOf, merge, userConfigPath, valueAt } from "./layers.ts";
 import { loadUserConfig } from "./load.ts";
 import { probeModel } from "./probe.ts";
 import { editUserConfig } from "./save.ts";
@@ -36,14 +36,14 @@ async function keySource(installation: Installation, config: Config, name: strin
 }
 
 function modelsOf(config: Config, name: string): string[] {
-  const preset = entryOf(PRESETS, name);
+  const preset = ownEntry(PRESETS, name);
   const own = Object.keys(config.models).filter((model) => config.models[model]?.provider === name);
   return [...new Set([...(preset?.strong ? [preset.strong] : []), ...Object.keys(preset?.models ?? {}), ...own])];
 }
 
 export function listProviders(installation: Installation, config: Config): Promise<Provider[]> {
   const describe = async (name: string): Promise<Provider> => {
-    const [preset, own] = [entryOf(PRESETS, name), entryOf(config.providers, name)];
+    const [preset, own] = [ownEntry(PRESETS, name), ownEntry(config.providers, name)];
     const url = own?.base_url ?? ((own?.region === "china" && preset?.chinaUrl) || preset?.baseUrl);
     const keyVariable = own?.api_key_env ?? preset?.keyVariables[0];
     return {
@@ -107,7 +107,7 @@ async function trial(installation: Installation, endpoint: Endpoint): Promise<[I
   const values = merge(settings.filter(({ source }) => source === userConfigPath(installation.home)));
   const config = configSchema.parse(editsFor(endpoint, values).reduce(edited, values));
   checkProvider(config, provider);
-  if (region === "china" && !entryOf(PRESETS, provider)?.chinaUrl) {
+  if (region === "china" && !ownEntry(PRESETS, provider)?.chinaUrl) {
     throw new TillerError("usage", `${provider} has no China region. Leave the region out.`);
   }
   if (apiKey === undefined) return [installation, config];
@@ -151,7 +151,7 @@ export async function listModels(installation: Installation, endpoint: Endpoint)
 
 /** Binds the key to the address that is configured for the provider, so that it goes nowhere else. */
 function saveKeyFor(installation: Installation, config: Config, provider: string, key: string): Promise<void> {
-  const url = (config.provider === provider && config.base_url) || entryOf(config.providers, provider)?.base_url;
+  const url = (config.provider === provider && config.base_url) || ownEntry(config.providers, provider)?.base_url;
   return saveKey(installation, provider, key, url);
 }
 
@@ -165,7 +165,7 @@ export async function storeKey(installation: Installation, provider: string, key
 export async function saveSetup(installation: Installation, endpoint: Endpoint): Promise<string[]> {
   const { provider, apiKey } = endpoint;
   const [, config] = await trial(installation, endpoint);
-  if (!config.base_url && !entryOf(config.providers, provider)?.base_url && !entryOf(PRESETS, provider)?.baseUrl) {
+  if (!config.base_url && !ownEntry(config.providers, provider)?.base_url && !ownEntry(PRESETS, provider)?.baseUrl) {
     throw new TillerError("usage", `${provider} has no URL of its own. Give a base URL.`);
   }
   if (!config.model && modelsOf(config, provider).length === 0) {

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { TillerError } from "../support/errors.ts";
+import type { Table } from "../support/json.ts";
 import { nearest } from "../support/nearest.ts";
 import { oneLine } from "../support/text.ts";
-import { keyOf, merge, type Setting, type Table, valueAt } from "./layers.ts";
+import { keyOf, merge, type Setting, valueAt } from "./layers.ts";
 import { type Config, configSchema } from "./schema.ts";
 import { isKeyName } from "./secrets.ts";
 

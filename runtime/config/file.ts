@@ -2,8 +2,9 @@ import { parse, TomlError } from "smol-toml";
 import type { Host } from "../ports/host.ts";
 import type { Installation } from "../session/session.ts";
 import { TillerError } from "../support/errors.ts";
+import { isTable, type Table } from "../support/json.ts";
 import { decode } from "../support/text.ts";
-import { flatten, isTable, merge, type Setting, type Table, userConfigPath } from "./layers.ts";
+import { flatten, merge, type Setting, userConfigPath } from "./layers.ts";
 import { validate } from "./validate.ts";
 
 const MOST_BYTES = 256 * 1024;

@@ -1,4 +1,4 @@
-export type Table = Record<string, unknown>;
+import { isTable, type Table } from "../support/json.ts";
 
 /** One value, and where it came from. */
 export interface Setting {
@@ -10,10 +10,6 @@ export interface Setting {
 export const userConfigPath = (home: string): string => `${home}/config.toml`;
 export const projectConfigPath = (root: string): string => `${root}/.tiller/config.toml`;
 export const projectsPath = (home: string): string => `${home}/projects.json`;
-
-export function isTable(value: unknown): value is Table {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
-}
 
 /** A path as TOML spells it. */
 export function keyOf(path: readonly string[]): string {

@@ -1,8 +1,7 @@
 import { claudeSettingsPath } from "../extensions/places.ts";
-import { unlessUnreachable } from "../policy/targets.ts";
 import type { RunOptions } from "../protocol/options.ts";
 import type { Installation } from "../session/session.ts";
-import { messageOf, TillerError } from "../support/errors.ts";
+import { messageOf, TillerError, unlessUnreachable } from "../support/errors.ts";
 import { projectConfigPath, projectsPath, type Setting, userConfigPath } from "./layers.ts";
 import { overrides } from "./overrides.ts";
 import { presentParts } from "./project-parts.ts";

@@ -1,13 +1,13 @@
-import { quote } from "../policy/rule-syntax.ts";
 import type { Host } from "../ports/host.ts";
 import type { Finding } from "../protocol/setup.ts";
 import { openShellFor } from "../sandbox/site.ts";
 import { OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import { runGit } from "../session/run-git.ts";
 import type { Installation } from "../session/session.ts";
+import { workspaceAt } from "../session/workspace.ts";
 import { codeOf } from "../support/errors.ts";
 import { randomId } from "../support/ids.ts";
-import { decode, oneLine } from "../support/text.ts";
+import { decode, oneLine, quote } from "../support/text.ts";
 import type { Config } from "./schema.ts";
 import { publicUrl } from "./secrets.ts";
 
@@ -21,7 +21,7 @@ const GROUP_AND_OTHERS = 0o077;
 export async function checkGit(host: Host, root: string): Promise<Verdict> {
   const signal = AbortSignal.timeout(PATIENCE_MS);
   try {
-    const git = await runGit(host, { cwd: root, root, linked: [] }, { args: ["--version"], signal });
+    const git = await runGit(host, workspaceAt(root), { args: ["--version"], signal });
     return git.code === 0 ? ["ok", git.stdout.trim()] : ["fail", oneLine(git.stderr, 200)];
   } catch (error) {
     if (codeOf(error) === "ENOENT") return ["fail", "Not found, so commands cannot be undone. Install git."];
@@ -38,7 +38,7 @@ export async function checkSearch(host: Host): Promise<Verdict> {
 
 export async function checkShell(host: Host, config: Config, root: string): Promise<Verdict> {
   const said: string[] = [];
-  const workspace = { cwd: root, root, linked: [] };
+  const workspace = workspaceAt(root);
   const shell = await openShellFor({ host, config, workspace }, (warning) => said.push(warning));
   try {
     const onOutput = (bytes: Uint8Array): void => void said.push(decode(bytes));

@@ -1,6 +1,6 @@
 import { projectFolders } from "../extensions/places.ts";
-import { unlessUnreachable } from "../policy/targets.ts";
 import type { Installation } from "../session/session.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import type { Setting } from "./layers.ts";
 
 /** A file or folder of the project, besides its config, that waits for trust. */

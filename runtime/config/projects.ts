@@ -1,9 +1,10 @@
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Installation } from "../session/session.ts";
 import { messageOf, TillerError } from "../support/errors.ts";
+import { isTable } from "../support/json.ts";
 import { withLock } from "../support/lock.ts";
 import { decode, encode } from "../support/text.ts";
-import { isTable, projectsPath, type Setting } from "./layers.ts";
+import { projectsPath, type Setting } from "./layers.ts";
 
 // What the user decided about each project is kept in the home folder, where the project cannot write.
 

@@ -3,11 +3,12 @@ import * as z from "zod";
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Installation } from "../session/session.ts";
 import { TillerError } from "../support/errors.ts";
+import { isTable, type Table } from "../support/json.ts";
 import { withLock } from "../support/lock.ts";
 import { decode, encode, oneLine } from "../support/text.ts";
 import { faultsIn, schemaAt } from "./faults.ts";
 import { parseToml, readConfigBytes } from "./file.ts";
-import { flatten, isTable, keyOf, type Table, userConfigPath } from "./layers.ts";
+import { flatten, keyOf, userConfigPath } from "./layers.ts";
 import { parseKey } from "./outline.ts";
 import { type Edit, edited, splice } from "./splice.ts";
 

@@ -1,6 +1,7 @@
 import { stringify } from "smol-toml";
 import { TillerError } from "../support/errors.ts";
-import { flatten, isTable, keyOf, merge, type Table, valueAt } from "./layers.ts";
+import { isTable, type Table } from "../support/json.ts";
+import { flatten, keyOf, merge, valueAt } from "./layers.ts";
 import { outline, type Statement, sharedNames } from "./outline.ts";
 
 /** With no value, the key is removed. */

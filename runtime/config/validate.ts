@@ -1,8 +1,9 @@
 import { isPlainServer, serverName } from "../mcp/plain.ts";
 import { ruleProblem } from "../policy/rule-syntax.ts";
 import type { TillerError } from "../support/errors.ts";
+import { isTable } from "../support/json.ts";
 import { DEFAULTS, SIMPLE_KEYS } from "./defaults.inline.ts";
-import { flatten, isTable, keyOf, merge, type Setting, valueAt } from "./layers.ts";
+import { flatten, keyOf, merge, type Setting, valueAt } from "./layers.ts";
 import type { Config } from "./schema.ts";
 
 const RULE_KEYS = ["permissions.allow", "permissions.ask", "permissions.deny"];

@@ -3,6 +3,7 @@ import { redactorFor } from "../policy/redact.ts";
 import { warnOnce } from "../session/notices.ts";
 import type { Session } from "../session/session.ts";
 import { tellLasting } from "../session/tell.ts";
+import { rootHolding } from "../session/workspace.ts";
 import { messageOf } from "../support/errors.ts";
 import { dirname } from "../support/path-syntax.ts";
 import { displayPath, isWithin } from "../support/paths.ts";
@@ -14,14 +15,10 @@ const MAX_RULE_BYTES = 32 * 1024;
 
 const createFolderCache = (): Map<string, string[]> => new Map();
 
-function projectHolding({ workspace }: Session, path: string): string | undefined {
-  return [workspace.root, ...workspace.linked].find((folder) => isWithin(folder, path));
-}
-
 async function ruleFilesIn(session: Session, folder: string): Promise<string[]> {
   const entries = await session.host.files.list(folder).catch(async (error) => {
     // The home folder is only a place to look; Deno is usually not allowed into it.
-    if (projectHolding(session, folder))
+    if (rootHolding(session.workspace, folder))
       await warnOnce(session, `Could not look for rules in ${folder}: ${messageOf(error)}`);
     return undefined;
   });
@@ -36,7 +33,7 @@ async function readRules(session: Session, path: string): Promise<string> {
   const { files } = session.host;
   const real = await files.realPath(path);
   // A cloned project must not be able to send the user's other files to the provider through a link.
-  const project = projectHolding(session, path);
+  const project = rootHolding(session.workspace, path);
   if (project && real !== path && !(isWithin(project, real) && /\.(md|mdc|txt)$|rules$/i.test(real))) {
     throw new Error("it links to something other than a text file of this project. Copy the rules into it");
   }
@@ -72,7 +69,7 @@ async function introduce(session: Session, folders: Iterable<string>): Promise<s
 
 /** From the workspace folder that holds `path` down to `path` itself. */
 function foldersDownTo(session: Session, path: string): string[] {
-  const top = projectHolding(session, path);
+  const top = rootHolding(session.workspace, path);
   const folders: string[] = [];
   for (let folder = path; top && folders[0] !== top; folder = dirname(folder)) folders.unshift(folder);
   return folders;

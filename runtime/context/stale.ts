@@ -4,6 +4,7 @@ import type { Session } from "../session/session.ts";
 import { tellModel } from "../session/tell.ts";
 import { contentHash } from "../support/ids.ts";
 import { displayPath } from "../support/paths.ts";
+import { firstFew } from "../support/text.ts";
 
 const MOST_NAMED = 50;
 
@@ -30,7 +31,7 @@ export async function reportStaleFiles(session: Session): Promise<void> {
   const lines = [...stale.values()];
   const forgotten: SeenFiles = Object.fromEntries([...stale.keys()].map((path) => [path, null]));
   if (lines.length === 0) return;
-  const rest = lines.length > MOST_NAMED ? [`and ${lines.length - MOST_NAMED} more`] : [];
+
   const heading = "These files have changed since you last saw them. Read them again before relying on them:";
-  await tellModel(session, "stale", [heading, ...lines.slice(0, MOST_NAMED), ...rest].join("\n"), forgotten);
+  await tellModel(session, "stale", [heading, ...firstFew(lines, MOST_NAMED)].join("\n"), forgotten);
 }

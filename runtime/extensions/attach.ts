@@ -1,8 +1,8 @@
 import { conversation } from "../agent/conversation.ts";
 import type { Seams, Turn } from "../agent/loop.ts";
 import type { Prompt } from "../agent/task.ts";
-import { unlessUnreachable } from "../policy/targets.ts";
 import type { Session } from "../session/session.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import { placesOf } from "./places.ts";
 
 // All of skills, commands and hooks that is loaded when there are none.

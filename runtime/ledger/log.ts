@@ -2,6 +2,7 @@ import * as z from "zod";
 import { requestRecord } from "../protocol/usage.ts";
 import type { Installation } from "../session/session.ts";
 import { TillerError } from "../support/errors.ts";
+import { parseJson } from "../support/json.ts";
 import { decode } from "../support/text.ts";
 import { LEDGER_VERSION, type UsageEntry, usageLogPath } from "./append.ts";
 
@@ -20,13 +21,7 @@ export interface Batch {
 }
 
 function parseEntry(text: string, path: string): UsageEntry | undefined {
-  let record: { v?: number } | null;
-  try {
-    record = JSON.parse(text);
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
+  const record = parseJson(text) as { v?: number } | null | undefined;
   if ((record?.v ?? 0) > LEDGER_VERSION) {
     throw new TillerError("config", `${path} has lines from a newer Tiller. Upgrade this one to read them.`);
   }

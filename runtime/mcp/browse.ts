@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isTable } from "../config/layers.ts";
+import { isTable } from "../support/json.ts";
 import { oneLine, plural } from "../support/text.ts";
 import { defineTool } from "../tools/tool.ts";
 import { asBlock, render } from "./content.ts";

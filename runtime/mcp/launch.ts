@@ -2,6 +2,7 @@ import type { Host } from "../ports/host.ts";
 import type { Environment } from "../ports/processes.ts";
 import type { Installation } from "../session/session.ts";
 import { TillerError } from "../support/errors.ts";
+import { ownEntry } from "../support/json.ts";
 import { absolutePath } from "../support/paths.ts";
 import type { ServerEntry } from "./settings.ts";
 
@@ -23,7 +24,7 @@ function expand({ host, root }: Site, text: string): string {
   const known: Environment = { ...host.env, workspaceFolder: root, userHome: host.system.homeDirectory };
   return text.replace(VARIABLE, (whole, name: string, fallback?: string, foreign?: string) => {
     if (foreign) throw new TillerError("config", `Tiller cannot fill in ${whole}. Name an environment variable there.`);
-    const set = Object.hasOwn(known, name) ? known[name] : undefined;
+    const set = ownEntry(known, name);
     const value = fallback === undefined ? set : set || fallback;
     if (value !== undefined) return value;
     throw new TillerError("config", `Its entry names ${whole}, which is not set. Set it, and start Tiller again.`);

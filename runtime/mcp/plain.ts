@@ -1,4 +1,4 @@
-import { isTable } from "../config/layers.ts";
+import { isTable } from "../support/json.ts";
 import type { ServerEntry } from "./settings.ts";
 
 /** Two underscores part a server's name from its tool's, so a name has none in a row. */

@@ -1,26 +1,21 @@
 import { readConfigBytes } from "../config/file.ts";
-import { flatten, isTable, type Table } from "../config/layers.ts";
+import { flatten } from "../config/layers.ts";
 import type { ProjectPart } from "../config/project-parts.ts";
 import { isKeyName } from "../config/secrets.ts";
-import { quote } from "../policy/rule-syntax.ts";
 import type { Installation } from "../session/session.ts";
 import { TillerError } from "../support/errors.ts";
-import { decode, oneLine } from "../support/text.ts";
+import { isTable, parseJson, type Table } from "../support/json.ts";
+import { decode, oneLine, quote } from "../support/text.ts";
 import { isPlainServer, serverName } from "./plain.ts";
 import type { ServerEntry } from "./settings.ts";
 
 /** Clients disagree on the unit of `timeout`. Nobody means a thousand seconds, or under a second. */
 const MILLISECONDS_FROM = 1000;
 
-async function parseJson(text: string, path: string): Promise<unknown> {
+async function parseFile(text: string, path: string): Promise<unknown> {
   if (text.includes("\0")) throw new TillerError("config", `${path} is not UTF-8 text. Save it as UTF-8.`);
   if (!text.trim()) return {};
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
-    return (await import("./loose-json.ts")).parseLooseJson(text, path);
-  }
+  return parseJson(text) ?? (await import("./loose-json.ts")).parseLooseJson(text, path);
 }
 
 const asText = (value: unknown): unknown => (["number", "boolean"].includes(typeof value) ? String(value) : value);
@@ -82,7 +77,7 @@ async function checked(entry: unknown): Promise<{ data?: ServerEntry | undefined
 /** Reads `.mcp.json`. A faulty entry is named, and the rest load. */
 export async function readServerFile({ host }: Installation, path: string): Promise<ProjectPart> {
   const content = decode((await readConfigBytes(host, path)) ?? new Uint8Array());
-  const whole = await parseJson(content, path);
+  const whole = await parseFile(content, path);
   const listed = isTable(whole) ? (whole.mcpServers ?? whole.servers ?? whole) : undefined;
   if (!isTable(listed)) throw new TillerError("config", `${path} must look like {"mcpServers": {"NAME": {…}}}.`);
   const servers = new Map<string, ServerEntry>();

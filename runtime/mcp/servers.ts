@@ -5,6 +5,7 @@ import { topOf } from "../session/lineage.ts";
 import type { Session } from "../session/session.ts";
 import { withTrustedPath } from "../session/trusted-path.ts";
 import { TillerError } from "../support/errors.ts";
+import { ownEntry } from "../support/json.ts";
 import { oneLine } from "../support/text.ts";
 import { usableServers } from "./names.ts";
 import { Server } from "./server.ts";
@@ -42,7 +43,7 @@ class Servers {
     for (const [held, { key }] of this.#held) if (key !== this.#keyOf(held)) void this.stop(held);
     const session = this.#session;
     const { host, home, config, workspace, options, loaded } = session;
-    const entry = Object.hasOwn(config.mcp, name) ? config.mcp[name] : undefined;
+    const entry = ownEntry(config.mcp, name);
     if (!entry) throw noSuchServer(name, Object.keys(config.mcp), loaded);
     const onSecret = (label: string, value: string): void => addSecret(session, label, value);
     const trustedHost = (): Promise<Host> => withTrustedPath(host, session.config, session.workspace);

@@ -1,4 +1,4 @@
-import { flatten, isTable, userConfigPath, valueAt } from "../config/layers.ts";
+import { flatten, userConfigPath, valueAt } from "../config/layers.ts";
 import { type LoadedConfig, loadConfig } from "../config/load.ts";
 import { editUserConfig } from "../config/save.ts";
 import { redactShapes } from "../policy/secret-shapes.ts";
@@ -7,8 +7,9 @@ import type { Handlers } from "../protocol/command.ts";
 import type { mcpSetupCommands } from "../protocol/mcp.ts";
 import type { Installation } from "../session/session.ts";
 import { withTrustedPath } from "../session/trusted-path.ts";
-import { existingFolder, findRoot } from "../session/workspace.ts";
+import { existingFolder, findRoot, workspaceAt } from "../session/workspace.ts";
 import { TillerError } from "../support/errors.ts";
+import { isTable, ownEntry } from "../support/json.ts";
 import { addressOf, expanded, type Site } from "./launch.ts";
 import { beginLogin, type PendingLogin, storedLogin } from "./oauth.ts";
 import { serverName } from "./plain.ts";
@@ -30,7 +31,7 @@ async function openProject({ host, home }: Installation, cwd: string): Promise<P
   const root = await findRoot(host, await existingFolder(host, cwd, home));
   const secrets = new Set<string>();
   const loaded = await loadConfig({ host, home }, root, {});
-  const trustedHost = (): Promise<Host> => withTrustedPath(host, loaded.config, { root, cwd: root, linked: [] });
+  const trustedHost = (): Promise<Host> => withTrustedPath(host, loaded.config, workspaceAt(root));
   return {
     site: { host, home, root, trustedHost, onSecret: (_, value) => secrets.add(value) },
     loaded,
@@ -40,7 +41,7 @@ async function openProject({ host, home }: Installation, cwd: string): Promise<P
 
 function entryOf({ loaded }: Project, name: string): ServerEntry {
   const { mcp } = loaded.config;
-  const entry = Object.hasOwn(mcp, name) ? mcp[name] : undefined;
+  const entry = ownEntry(mcp, name);
   if (entry) return entry;
   throw loaded.problem ?? noSuchServer(name, Object.keys(mcp), loaded);
 }

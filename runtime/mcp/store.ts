@@ -2,6 +2,7 @@ import type * as z from "zod";
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Installation } from "../session/session.ts";
 import { contentHash } from "../support/ids.ts";
+import { isTable, parseJson } from "../support/json.ts";
 import { dirname } from "../support/path-syntax.ts";
 import { decode, encode } from "../support/text.ts";
 
@@ -28,13 +29,9 @@ export class Stored<Value> {
   /** What is damaged or of another version counts as absent: listing or logging in again replaces it. */
   async read(): Promise<Value | undefined> {
     const bytes = await this.#installation.host.files.read(await this.path());
-    try {
-      const stored = bytes && JSON.parse(decode(bytes));
-      return stored?.version === VERSION ? this.#schema.safeParse(stored.value, { jitless: true }).data : undefined;
-    } catch (error) {
-      if (error instanceof SyntaxError) return undefined;
-      throw error;
-    }
+    const stored = bytes && parseJson(decode(bytes));
+    if (!isTable(stored) || stored.version !== VERSION) return undefined;
+    return this.#schema.safeParse(stored.value, { jitless: true }).data;
   }
 
   async write(value: Value): Promise<void> {

@@ -1,9 +1,8 @@
 import * as z from "zod";
-import { unlessUnreachable } from "../policy/targets.ts";
 import { type MemoryEntry, memoryEntry } from "../protocol/memory.ts";
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Session } from "../session/session.ts";
-import { TillerError } from "../support/errors.ts";
+import { TillerError, unlessUnreachable } from "../support/errors.ts";
 import { contentHash } from "../support/ids.ts";
 import { withLock } from "../support/lock.ts";
 import { dirname, resolve } from "../support/path-syntax.ts";

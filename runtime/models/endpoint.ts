@@ -2,6 +2,7 @@ import type { Config } from "../config/schema.ts";
 import type { Environment } from "../ports/processes.ts";
 import type { Installation, Session } from "../session/session.ts";
 import { TillerError } from "../support/errors.ts";
+import { ownEntry } from "../support/json.ts";
 import { checkKey, readStoredKeys } from "./keys.ts";
 import type { Fields, Preset, ProtocolName } from "./preset.ts";
 import { PRESETS } from "./presets.ts";
@@ -28,16 +29,11 @@ export function isLoopback({ hostname }: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/.test(hostname);
 }
 
-/** An entry of a table whose keys users choose. */
-export function entryOf<T>(table: Readonly<Record<string, T>> | undefined, name: string): T | undefined {
-  return table && Object.hasOwn(table, name) ? table[name] : undefined;
-}
-
 /** A provider that the user defined has an empty preset. */
 export function presetOf(config: Config, provider: string): Preset {
-  const known = entryOf(PRESETS, provider);
+  const known = ownEntry(PRESETS, provider);
   if (known) return known;
-  if (entryOf(config.providers, provider)) return { protocol: "chat", keyVariables: [] };
+  if (ownEntry(config.providers, provider)) return { protocol: "chat", keyVariables: [] };
   const names = new Set([...Object.keys(config.providers), ...Object.keys(PRESETS), SCRIPTED]);
   throw new TillerError("config", `There is no provider "${provider}". Choose one of: ${[...names].join(", ")}.`);
 }
@@ -50,7 +46,7 @@ export async function findEndpoint(
   chosen: boolean,
 ): Promise<Endpoint> {
   const preset = presetOf(config, provider);
-  const settings = entryOf(config.providers, provider);
+  const settings = ownEntry(config.providers, provider);
   const protocol = settings?.protocol ?? preset.protocol;
   const usual = settings?.base_url ?? presetUrl(preset, protocol, settings?.region);
   const address = (chosen && config.base_url) || usual;
@@ -88,7 +84,7 @@ export async function findEndpoint(
     if (trusted && settings?.api_key_env && env[settings.api_key_env]) return variable(settings.api_key_env);
     const present = settings?.api_key_env ? undefined : preset.keyVariables.find((name) => env[name]?.trim());
     if (present && official) return variable(present);
-    const stored = entryOf(await readStoredKeys(installation), provider);
+    const stored = ownEntry(await readStoredKeys(installation), provider);
     const belongs = stored?.origin ? stored.origin === url.origin : preset.baseUrl ? official : asConfigured;
     if (stored && belongs) return { source: "the stored key", key: stored.key };
     if (trusted && settings?.api_key_env) return variable(settings.api_key_env);

@@ -1,8 +1,9 @@
 import { codeOf, messageOf, TillerError } from "../support/errors.ts";
+import { isTable } from "../support/json.ts";
 import { harmless, oneLine } from "../support/text.ts";
 import { type Endpoint, isLoopback } from "./endpoint.ts";
 import type { ModelErrorKind } from "./model.ts";
-import { amount, isFields } from "./wire/json.ts";
+import { amount } from "./wire/json.ts";
 import { Refusal } from "./wire/refusal.ts";
 import { StreamError } from "./wire/stream.ts";
 
@@ -138,7 +139,7 @@ function impliedStatus(json: string): number | undefined {
 
 function wordsOf(body: unknown): string {
   if (Array.isArray(body)) return wordsOf(body[0]);
-  if (!isFields(body))
+  if (!isTable(body))
     return String(body ?? "")
       .slice(0, 5000)
       .replace(/<\/?(html|head|title|body|center|h\d|hr|p|!doctype)\b[^<>]*>/gi, " ");

@@ -1,8 +1,8 @@
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Installation } from "../session/session.ts";
 import { TillerError } from "../support/errors.ts";
+import { parseJson } from "../support/json.ts";
 import { decode, encode } from "../support/text.ts";
-import { parseJson } from "./wire/json.ts";
 
 export interface StoredKey {
   key: string;

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import type { Host } from "../ports/host.ts";
+import { parseJson } from "../support/json.ts";
 import { urlOf } from "./endpoint.ts";
 import { ModelError } from "./model.ts";
 import type { Target } from "./target.ts";
 import type { PromptSize } from "./window.ts";
-import { parseJson } from "./wire/json.ts";
 import { NO_TIMEOUT, type Post } from "./wire/protocol.ts";
 
 // Ollama answers a prompt that is too long by dropping its oldest messages, the task among them, and says nothing.

@@ -2,7 +2,8 @@ import type { Config } from "../config/schema.ts";
 import type { Host } from "../ports/host.ts";
 import type { Installation } from "../session/session.ts";
 import { TillerError } from "../support/errors.ts";
-import { entryOf, findEndpoint, presetOf, SCRIPTED } from "./endpoint.ts";
+import { ownEntry } from "../support/json.ts";
+import { findEndpoint, presetOf, SCRIPTED } from "./endpoint.ts";
 import { readKeys } from "./keys.ts";
 import type { Model } from "./model.ts";
 import { PRESETS } from "./presets.ts";
@@ -22,10 +23,10 @@ export async function resolveModel(
 ): Promise<Model> {
   const named = config.model === "auto" ? undefined : config.model;
   const chosen =
-    (named && entryOf(config.models, named)?.provider) || (await chooseProvider(installation, config, named));
+    (named && ownEntry(config.models, named)?.provider) || (await chooseProvider(installation, config, named));
   const main = named || defaultModel(config, chosen);
 
-  let wanted = name ?? (role && entryOf(config.roles, role));
+  let wanted = name ?? (role && ownEntry(config.roles, role));
   if (!wanted && role === "title")
     throw new TillerError("config", "No model writes titles. Set `title` under [roles].");
   if (!wanted && role && QUICK_ROLES.includes(role) && chosen !== SCRIPTED) {
@@ -33,7 +34,7 @@ export async function resolveModel(
     if (official) wanted = preset.fast;
   }
   const resolved = !wanted || wanted === "auto" ? main : wanted;
-  const settings = entryOf(config.models, resolved) ?? {};
+  const settings = ownEntry(config.models, resolved) ?? {};
   const provider = settings.provider ?? chosen;
   const id = settings.id ?? resolved;
   if (provider === SCRIPTED) return (await import("./scripted.ts")).scriptedModel(installation.host, config, id);
@@ -43,14 +44,14 @@ export async function resolveModel(
 
 async function chooseProvider(installation: Installation, config: Config, model: string | undefined): Promise<string> {
   if (config.provider) return config.provider;
-  const custom = Object.keys(config.providers).filter((name) => !entryOf(PRESETS, name));
+  const custom = Object.keys(config.providers).filter((name) => !ownEntry(PRESETS, name));
   if (custom.length === 1 && custom[0]) return custom[0];
   // A key that happens to be in the environment says nothing about whose URL this is.
   if (config.base_url) return "openai-compatible";
   const presets = Object.entries(PRESETS);
-  const id = model && (entryOf(config.models, model)?.id ?? model);
+  const id = model && (ownEntry(config.models, model)?.id ?? model);
   const found =
-    presets.find(([, { models }]) => id && entryOf(models, id))?.[0] ??
+    presets.find(([, { models }]) => id && ownEntry(models, id))?.[0] ??
     Object.keys(config.providers)[0] ??
     presets.find(([, { keyVariables }]) => keyVariables.some((name) => installation.host.env[name]?.trim()))?.[0] ??
     Object.keys(await readKeys(installation))[0];

@@ -1,6 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import type { Effort } from "../protocol/choices.ts";
-import { type Endpoint, entryOf, isLoopback } from "./endpoint.ts";
+import { ownEntry } from "../support/json.ts";
+import { type Endpoint, isLoopback } from "./endpoint.ts";
 import type { Price, Traits } from "./preset.ts";
 
 /** One model at one endpoint, with the user's settings laid over what its preset knows. */
@@ -44,7 +45,7 @@ export function describeTarget(
 ): Target {
   const { preset, protocol } = endpoint;
   const families = (preset.families ?? []).filter(([pattern]) => pattern.test(id)).map(([, traits]) => traits);
-  const traits: Traits = Object.assign({}, preset.traits, ...families, entryOf(preset.models, id));
+  const traits: Traits = Object.assign({}, preset.traits, ...families, ownEntry(preset.models, id));
   // How a provider asks for reasoning holds only for its usual protocol.
   if (protocol !== preset.protocol)
     Object.assign(traits, { reasoning: undefined }, preset.alternatives?.[protocol]?.traits);

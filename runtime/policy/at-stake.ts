@@ -1,6 +1,6 @@
 import { startCommand } from "../sandbox/start.ts";
 import type { Session } from "../session/session.ts";
-import { quote } from "./rule-syntax.ts";
+import { firstFew, quote } from "../support/text.ts";
 import { type Invocation, UNKNOWN } from "./shell/model.ts";
 
 const MOST_LINES = 20;
@@ -37,7 +37,6 @@ export async function describeStake(session: Session, { cwd, danger }: Invocatio
   const lines = output.split("\n").filter(Boolean);
   if (lines.length === 0)
     return code === 0 ? " As things stand, nothing would go." : " Git could not list what would go.";
-  const more = lines.length > MOST_LINES ? [`and ${lines.length - MOST_LINES} more`] : [];
-  const listed = [...lines.slice(0, MOST_LINES), ...more].map((line) => line.replace(/^Would remove /, "").trim());
+  const listed = firstFew(lines, MOST_LINES).map((line) => line.replace(/^Would remove /, "").trim());
   return ` This would go:\n  ${listed.join("\n  ")}\n`;
 }

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { quote, ruleProblem } from "./rule-syntax.ts";
+import { quote } from "../support/text.ts";
+import { ruleProblem } from "./rule-syntax.ts";
 
 import { command, NOT_READ_ONLY, outcome, type Setup, yolo } from "./test-support/judging.ts";
 

@@ -1,4 +1,4 @@
-import { nameOf } from "./places.ts";
+import { nameOf } from "../support/paths.ts";
 import type { RuleWord } from "./rule-syntax.ts";
 import { type Arg, type Invocation, textsOf } from "./shell/model.ts";
 import { isOption } from "./shell/options.ts";

@@ -1,5 +1,5 @@
 import { TIERS, type Tier } from "../protocol/choices.ts";
-import { quote } from "./rule-syntax.ts";
+import { quote } from "../support/text.ts";
 import type { CompiledRule, Scope } from "./scope.ts";
 
 /** The columns of the tier table, then what needs a person and what is refused in every tier. */

@@ -1,18 +1,18 @@
 import { sandboxStatus } from "../sandbox/status.ts";
 import type { Session } from "../session/session.ts";
+import { unlessUnreachable } from "../support/errors.ts";
+import { nameOf } from "../support/paths.ts";
 import type { Effect } from "../tools/tool.ts";
 import type { Findings } from "./authorize.ts";
 import { refused } from "./concerns.ts";
 import { accessFor, type CommandFacts, judgeCommand, unallowedDangers } from "./judge-command.ts";
 import { namedTargets } from "./named-targets.ts";
-import { nameOf } from "./places.ts";
 import { addsMarker, noteSecretsIn } from "./redact.ts";
 import type { Scope } from "./scope.ts";
 
 import { analyse } from "./shell/analyse.ts";
 import type { Invocation } from "./shell/model.ts";
 import { SHELLS } from "./shell/wrappers.ts";
-import { unlessUnreachable } from "./targets.ts";
 
 const MOST_PREVIEWS = 4;
 const MOST_FOLDERS = 200;

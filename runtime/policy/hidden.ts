@@ -1,10 +1,11 @@
 import type { Session } from "../session/session.ts";
-import { isWithin } from "../support/paths.ts";
+import { unlessUnreachable } from "../support/errors.ts";
+import { childOf, isWithin } from "../support/paths.ts";
 import type { PathPattern } from "./path-patterns.ts";
 import { isOffered, isSecret, isTillersOwn } from "./places.ts";
 import { READ_RULES } from "./rule-syntax.ts";
 import { type CompiledRule, type Scope, scopeOf } from "./scope.ts";
-import { resolveTarget, unlessUnreachable } from "./targets.ts";
+import { resolveTarget } from "./targets.ts";
 
 /** Neither is worth walking before every command, and a wildcard is not aimed at what they hold. */
 const UNSEARCHED = [".git", "node_modules"];
@@ -30,7 +31,7 @@ export function hiddenUnder(scope: Scope): (realPath: string) => boolean {
 async function findMatches(session: Session, pattern: PathPattern, folder: string, depth: number): Promise<string[]> {
   const found: string[] = [];
   for (const { name, kind } of (await unlessUnreachable(session.host.files.list(folder))) ?? []) {
-    const path = `${folder === "/" ? "" : folder}/${name}`;
+    const path = childOf(folder, name);
     if (pattern.matches(path)) found.push((await resolveTarget(session.host.files, "read", path)).real);
     else if (kind === "directory" && depth > 1 && !UNSEARCHED.includes(name))
       found.push(...(await findMatches(session, pattern, path, depth - 1)));

@@ -1,13 +1,14 @@
+import { rootHolding } from "../session/workspace.ts";
 import { dirname } from "../support/path-syntax.ts";
-import { displayPath, isWithin } from "../support/paths.ts";
-import { oneLine } from "../support/text.ts";
+import { displayPath, isWithin, nameOf } from "../support/paths.ts";
+import { oneLine, quote } from "../support/text.ts";
 import type { CommandAccess } from "../tools/tool.ts";
 import { allows, restricts } from "./command-rules.ts";
 import { askedBy, type Column, type Concern, deniedBy, NETWORK_CLOSED } from "./concerns.ts";
 import { floorForWrite, forbidden } from "./floor.ts";
 import { exactRule, guardWrite, isEditAllowed, judgeRead, restrictions, type Target } from "./judge-path.ts";
-import { foldersHolding, nameOf } from "./places.ts";
-import { COMMAND_RULES, quote } from "./rule-syntax.ts";
+import { foldersHolding } from "./places.ts";
+import { COMMAND_RULES } from "./rule-syntax.ts";
 import type { Scope } from "./scope.ts";
 import { type Analysis, type Invocation, textsOf, UNKNOWN } from "./shell/model.ts";
 import { needsByNature } from "./shell/toolchains.ts";
@@ -166,8 +167,8 @@ function reachConcerns(scope: Scope, facts: CommandFacts, acting: Invocation[]):
 
 export function judgeCommand(scope: Scope, facts: CommandFacts): Concern[] {
   const { analysis, sandbox } = facts;
-  const { root, linked } = scope.workspace;
-  const wholeHome = [root, ...linked].some((folder) => isWithin(folder, scope.userHome));
+
+  const wholeHome = rootHolding(scope.workspace, scope.userHome) !== undefined;
   // Unconfined, any command can reach the network and the rest of the machine.
   const column: Column = wholeHome ? "person" : sandbox === "on" ? "command" : "reach";
   const why = wholeHome ? " The workspace holds your whole home folder, so every write asks." : "";

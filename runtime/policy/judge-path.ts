@@ -1,8 +1,8 @@
 import { dirname, relative } from "../support/path-syntax.ts";
-import { displayPath, isWithin } from "../support/paths.ts";
+import { displayPath, isWithin, nameOf } from "../support/paths.ts";
 import { type Column, type Concern, refused, restrictionsWhere } from "./concerns.ts";
 import { floorForWrite } from "./floor.ts";
-import { foldersHolding, isOffered, isSecret, isTillersOwn, nameOf, spellsOut } from "./places.ts";
+import { foldersHolding, isOffered, isSecret, isTillersOwn, spellsOut } from "./places.ts";
 import { EDIT_RULES, literalPattern, READ_RULES } from "./rule-syntax.ts";
 import type { CompiledRule, Scope } from "./scope.ts";
 

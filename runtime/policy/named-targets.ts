@@ -1,10 +1,11 @@
 import { isAbsolute } from "pathe";
 import type { Files } from "../ports/files.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import { basename, dirname } from "../support/path-syntax.ts";
 import type { NamedTarget } from "./judge-command.ts";
 import { globMatcher } from "./path-patterns.ts";
 import { type Analysis, UNKNOWN } from "./shell/model.ts";
-import { resolveTarget, unlessUnreachable } from "./targets.ts";
+import { resolveTarget } from "./targets.ts";
 
 const WILDCARD = /[*?[]/;
 /** Past this many, further matches of one pattern go unexamined; the sandbox and the checkpoint still cover them. */

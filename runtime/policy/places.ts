@@ -1,12 +1,11 @@
-import { isWithin } from "../support/paths.ts";
+import { rootsOf } from "../session/workspace.ts";
+import { isWithin, nameOf } from "../support/paths.ts";
 import type { CompiledRule, Scope } from "./scope.ts";
 import { isSecretFile } from "./secret-names.ts";
 
-export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
-
 /** The workspace folders that hold a path. */
 export function foldersHolding({ workspace }: Scope, path: string): string[] {
-  return [workspace.root, ...workspace.linked].filter((folder) => isWithin(folder, path));
+  return rootsOf(workspace).filter((folder) => isWithin(folder, path));
 }
 
 /** Worktrees and sub-agents' copies are the only workspaces that live among Tiller's own files. */

@@ -1,13 +1,12 @@
 import { readKeys } from "../models/keys.ts";
 import { topOf } from "../session/lineage.ts";
 import type { Session } from "../session/session.ts";
-import { TillerError } from "../support/errors.ts";
+import { TillerError, unlessUnreachable } from "../support/errors.ts";
 import { basename, dirname } from "../support/path-syntax.ts";
 import { decode, escapeRegExp } from "../support/text.ts";
 import { isEnvFile, isExample } from "./secret-names.ts";
 import { marker, redactShapes } from "./secret-shapes.ts";
 import { envEntries, isDistinctive, secretsIn, secretsOfServer } from "./secret-values.ts";
-import { unlessUnreachable } from "./targets.ts";
 
 export interface Redactor {
   redact(text: string): string;

@@ -53,11 +53,6 @@ export function ruleWords(pattern: string): RuleWord[] {
   return words.at(-1)?.open && words.at(-1)?.text === "" ? words.slice(0, -1) : words;
 }
 
-/** One word, for a shell or a command rule. */
-export function quote(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
 /** A path as a pattern that matches only itself and what it holds. */
 export function literalPattern(path: string): string {
   return path.replace(/[\\*?[\]{}]/g, "\\$&").replace(/\s$/, "$&/");

@@ -3,10 +3,12 @@ import { openSkills } from "../extensions/places.ts";
 import { credentialPaths } from "../sandbox/places.ts";
 import { readableOutput, topOf } from "../session/lineage.ts";
 import type { Fold, Session, Workspace } from "../session/session.ts";
+import { rootsOf } from "../session/workspace.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import { isWithin, movedPath } from "../support/paths.ts";
 import { compilePath, type PathPattern } from "./path-patterns.ts";
 import { COMMAND_RULES, HOST_RULE, parseRule, type Rule, type RuleWord, ruleWords } from "./rule-syntax.ts";
-import { resolveTarget, unlessUnreachable } from "./targets.ts";
+import { resolveTarget } from "./targets.ts";
 
 export interface CompiledRule extends Rule {
   path?: PathPattern;
@@ -75,8 +77,7 @@ async function findCredentials({ host, workspace }: Setting): Promise<string[]> 
   for (const path of [...credentialPaths(host), `${host.system.homeDirectory}/.npmrc`]) {
     const real =
       (await unlessUnreachable(host.files.info(path))) && (await unlessUnreachable(host.files.realPath(path)));
-    if (![workspace.root, ...workspace.linked].some((folder) => isWithin(real ?? path, folder)))
-      found.push(path, real ?? path);
+    if (!rootsOf(workspace).some((folder) => isWithin(real ?? path, folder))) found.push(path, real ?? path);
   }
   return [...new Set(found.map((path) => path.toLowerCase()))];
 }

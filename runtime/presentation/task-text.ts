@@ -1,7 +1,7 @@
 import type { MemoryEntry } from "../protocol/memory.ts";
 import type { Checkpoint, Criterion, Goal } from "../protocol/tasks.ts";
 import { formatDay } from "../support/format.ts";
-import { oneLine } from "../support/text.ts";
+import { firstFew, oneLine } from "../support/text.ts";
 import { type Phrase, t } from "./words.ts";
 
 const WIDTH = 300;
@@ -67,9 +67,7 @@ function section(heading: string, lines: string[]): string[] {
 }
 
 function some(paths: string[]): string[] {
-  return paths.length > MOST_FILES
-    ? [...paths.slice(0, MOST_FILES), t("and {0} more", paths.length - MOST_FILES)]
-    : paths;
+  return firstFew(paths, MOST_FILES, (count) => t("and {0} more", count));
 }
 
 export function describeCheckpoint(checkpoint: Checkpoint): string {

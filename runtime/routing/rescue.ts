@@ -1,12 +1,12 @@
 import { MAIN_ROLE } from "../agent/conversation.ts";
 import type { Turn } from "../agent/loop.ts";
 import { type Asker, configuredModel } from "../agent/sample.ts";
-import { entryOf } from "../models/endpoint.ts";
 import type { Failure } from "../models/failures.ts";
 import { type Model, ModelError, type Retry } from "../models/model.ts";
 import { warnOnce } from "../session/notices.ts";
 import type { Session } from "../session/session.ts";
 import { TillerError } from "../support/errors.ts";
+import { ownEntry } from "../support/json.ts";
 import { REASONS } from "./reasons.ts";
 import { recordSwitch } from "./record.ts";
 import { routes } from "./route.ts";
@@ -92,7 +92,7 @@ export class Rescue {
   }
 
   #listed({ name }: Model): string[] | undefined {
-    return entryOf(this.#turn.session.config.models, name)?.fallback;
+    return ownEntry(this.#turn.session.config.models, name)?.fallback;
   }
 
   /** The first choice, then its fallbacks. With none listed, the strong and the fast model cover for each other. */

@@ -1,12 +1,13 @@
-import { unlessUnreachable } from "../policy/targets.ts";
 import type { Containment } from "../ports/shell.ts";
+import { rootsOf } from "../session/workspace.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import { absolutePath, isWithin, movedPath } from "../support/paths.ts";
 import type { CommandAccess } from "../tools/tool.ts";
 import { sandboxEnvironment } from "./environment.ts";
 import { offerPackages } from "./packages.ts";
 import { credentialPaths, NEEDED_IN_RUN, searchPath } from "./places.ts";
 import { repositoryAt } from "./repository.ts";
-import { foldersOf, type Site } from "./site.ts";
+import type { Site } from "./site.ts";
 
 export interface Confinement {
   env: Record<string, string>;
@@ -61,7 +62,7 @@ export function hasNetwork({ host, config }: Pick<Site, "host" | "config">, acce
 /** The one policy: what a command that was granted `access` may do and see. `nested` are working trees. */
 export async function confine(site: Site, access: CommandAccess, nested: readonly string[] = []): Promise<Confinement> {
   const { host, config, workspace, temp } = site;
-  const folders = foldersOf(workspace);
+  const folders = rootsOf(workspace);
   const repositories = await Promise.all(folders.map((folder) => repositoryAt(host, folder)));
   const stores = repositories.flatMap(({ store }) => store ?? []);
   const inner = await Promise.all(nested.map((tree) => repositoryAt(host, tree)));

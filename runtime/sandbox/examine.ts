@@ -1,6 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import type { Sandbox, Shell } from "../ports/shell.ts";
 import type { Installation } from "../session/session.ts";
+import { workspaceAt } from "../session/workspace.ts";
 import { messageOf } from "../support/errors.ts";
 import { decode, encode, oneLine } from "../support/text.ts";
 import { confine } from "./containment.ts";
@@ -62,7 +63,7 @@ async function sampleSite({ host }: Installation, config: Config, base: string):
     },
     home: `${base}/tiller`,
     config,
-    workspace: { root, cwd: root, linked: [] },
+    workspace: workspaceAt(root),
     temp: `${base}/temp`,
     denied: [],
     shown: [base],
@@ -120,9 +121,7 @@ export async function examineSandbox(installation: Installation, config: Config,
   if (!config.sandbox.enabled) return failure("turned off: commands run with your full access");
   if (!host.grants.run) return failure(NO_RUN_GRANT);
   const warnings: string[] = [];
-  const shell = await openShellFor({ host, config, workspace: { root, cwd: root, linked: [] } }, (text) =>
-    warnings.push(text),
-  );
+  const shell = await openShellFor({ host, config, workspace: workspaceAt(root) }, (text) => warnings.push(text));
   let base: string | undefined;
   try {
     const sandbox = await shell.sandbox();

@@ -1,7 +1,8 @@
-import { unlessUnreachable } from "../policy/targets.ts";
 import type { Shell } from "../ports/shell.ts";
 import { guardsDirectory, OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Session } from "../session/session.ts";
+import { rootsOf } from "../session/workspace.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import { randomId } from "../support/ids.ts";
 import { basename, dirname } from "../support/path-syntax.ts";
 import { displayPath } from "../support/paths.ts";
@@ -9,7 +10,6 @@ import { writeRecord } from "./guard-record.ts";
 import { RepositoryFinder } from "./nested.ts";
 import { type Original, restore } from "./original.ts";
 import { type Saved, save } from "./saved.ts";
-import { foldersOf } from "./site.ts";
 
 /**
  * Undoes what a backend cannot prevent: a hook or config file appearing where no mount could be put without leaving
@@ -97,7 +97,7 @@ export class Guard {
   #original(): Original {
     const { directory, workspace } = this.#session;
     const [controls, saved] = [[...this.#controls], [...this.#saved]];
-    return { directory, folders: foldersOf(workspace), nested: this.#nested, controls, saved };
+    return { directory, folders: rootsOf(workspace), nested: this.#nested, controls, saved };
   }
 
   async #restore(): Promise<string | undefined> {
@@ -111,7 +111,7 @@ export class Guard {
 
   async #findNested(): Promise<void> {
     const nested: string[] = [];
-    for (const tree of await this.#finder.find(foldersOf(this.#session.workspace))) {
+    for (const tree of await this.#finder.find(rootsOf(this.#session.workspace))) {
       if (!this.#started.has(tree) || this.#started.get(tree) !== (await this.#stamp(tree))) nested.push(tree);
     }
     this.#nested = nested;

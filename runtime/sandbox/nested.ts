@@ -1,8 +1,8 @@
 import { entryOf } from "../changes/survey.ts";
 import { sameStat } from "../changes/tree.ts";
-import { unlessUnreachable } from "../policy/targets.ts";
 import type { FileInfo } from "../ports/files.ts";
 import type { Installation } from "../session/session.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import { isWithin } from "../support/paths.ts";
 
 /** Installed and built files, which are many. Known by name alone, since a command could add any marker. */

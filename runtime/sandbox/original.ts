@@ -1,7 +1,8 @@
-import { unlessUnreachable } from "../policy/targets.ts";
 import type { Files } from "../ports/files.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import { randomId } from "../support/ids.ts";
 import { basename, dirname } from "../support/path-syntax.ts";
+import { listed } from "../support/text.ts";
 import type { RepositoryFinder } from "./nested.ts";
 import { putBack, type Saved, setAside } from "./saved.ts";
 
@@ -59,7 +60,7 @@ export async function restore(
   const report =
     copies &&
     `Sandboxed commands may not change git's hooks and config or .tiller/, so Tiller put back ` +
-      `${[...changed].slice(0, 10).join(", ")}${changed.size > 10 ? " and more" : ""}. ` +
+      `${listed([...changed])}. ` +
       `What it found there is in ${copies}.`;
   return { report, started };
 }

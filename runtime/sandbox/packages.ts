@@ -1,12 +1,13 @@
-import { unlessUnreachable } from "../policy/targets.ts";
 import type { Host } from "../ports/host.ts";
 import { OWNER_ONLY_FILE } from "../session/locations.ts";
+import { rootHolding } from "../session/workspace.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import { resolve } from "../support/path-syntax.ts";
 import { isWithin } from "../support/paths.ts";
 import { encode } from "../support/text.ts";
 import { searchPath, setting } from "./places.ts";
 import { readSettings } from "./read.ts";
-import { foldersOf, type Site } from "./site.ts";
+import type { Site } from "./site.ts";
 
 /** What package managers and compilers need in order to work. */
 export interface Offer {
@@ -121,7 +122,7 @@ export async function offerPackages(site: Site, network: boolean): Promise<Offer
   const programs = searchPath(host);
   for (const { path, variable, globalInstalls } of caches(host, network)) {
     // There it needs no rule, and a command could swap it for a link to anywhere.
-    if (foldersOf(workspace).some((folder) => isWithin(folder, path))) continue;
+    if (rootHolding(workspace, path)) continue;
     const usable =
       (!globalInstalls || (network && !(await exists(host, globalInstalls)))) &&
       host.grants.canWrite(path) &&

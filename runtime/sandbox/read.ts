@@ -1,5 +1,5 @@
-import { unlessUnreachable } from "../policy/targets.ts";
 import type { Files } from "../ports/files.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import { decode } from "../support/text.ts";
 
 const MAX_BYTES = 1_000_000;

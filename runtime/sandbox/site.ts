@@ -3,6 +3,7 @@ import type { Host } from "../ports/host.ts";
 import type { Shell } from "../ports/shell.ts";
 import { OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Installation, Workspace } from "../session/session.ts";
+import { writableRoots } from "../session/workspace.ts";
 import { capture } from "../support/capture.ts";
 import { randomId } from "../support/ids.ts";
 
@@ -15,10 +16,6 @@ export interface Site extends Installation {
   denied: readonly string[];
   /** Paths in hidden folders that commands may read. */
   shown: readonly string[];
-}
-
-export function foldersOf({ root, linked }: Workspace): string[] {
-  return [root, ...linked];
 }
 
 export async function makeTemp({ files, system }: Host): Promise<string> {
@@ -42,6 +39,12 @@ export function openShellFor(
   onWarning: (text: string) => void,
 ): Promise<Shell> {
   const { backend, docker } = config.sandbox;
-  const untrusted = [workspace, workspace.copy?.original].flatMap((place) => (place ? foldersOf(place) : []));
-  return host.openShell({ program: config.shell.program, backend, docker, untrusted, onWarning });
+
+  return host.openShell({
+    program: config.shell.program,
+    backend,
+    docker,
+    untrusted: writableRoots(workspace),
+    onWarning,
+  });
 }

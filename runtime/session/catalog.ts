@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { cannotStore, TillerError } from "../support/errors.ts";
+import { parseJson } from "../support/json.ts";
 import { decode, encode } from "../support/text.ts";
 import { logPath, OWNER_ONLY_FILE } from "./locations.ts";
 import { scanLog } from "./log.ts";
@@ -39,12 +40,7 @@ export async function resolveId(installation: Installation, prefix: string): Pro
 
 async function readIndex({ host, home }: Installation): Promise<Index> {
   const bytes = await host.files.read(indexPath(home));
-  try {
-    return (bytes && indexFile.safeParse(JSON.parse(decode(bytes))).data?.sessions) ?? {};
-  } catch (error) {
-    if (error instanceof SyntaxError) return {};
-    throw error;
-  }
+  return (bytes && indexFile.safeParse(parseJson(decode(bytes))).data?.sessions) ?? {};
 }
 
 async function catchUp(

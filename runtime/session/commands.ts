@@ -1,12 +1,11 @@
 import type { Handlers } from "../protocol/command.ts";
 import type { sessionCommands } from "../protocol/sessions.ts";
 import { TillerError } from "../support/errors.ts";
-import { isWithin } from "../support/paths.ts";
 import type { LiveSession } from "./live.ts";
 import { sessionState } from "./state.ts";
 import { statusOf } from "./status.ts";
 import { tellModel } from "./tell.ts";
-import { existingFolder } from "./workspace.ts";
+import { existingFolder, rootHolding } from "./workspace.ts";
 
 export const sessionHandlers: Handlers<typeof sessionCommands, LiveSession> = {
   status: (_, session) => statusOf(session),
@@ -32,10 +31,9 @@ export const sessionHandlers: Handlers<typeof sessionCommands, LiveSession> = {
   },
 
   async set_cwd(input, session) {
-    const { cwd: old, root, linked } = session.workspace;
-    const cwd = await existingFolder(session.host, input.cwd, old);
+    const cwd = await existingFolder(session.host, input.cwd, session.workspace.cwd);
     if (session.view(sessionState).running) throw new TillerError("busy", "A turn is running. Interrupt it or wait.");
-    if (![root, ...linked].some((folder) => isWithin(folder, cwd))) {
+    if (!rootHolding(session.workspace, cwd)) {
       throw new TillerError("usage", `${cwd} is outside this workspace. Link it first, or start a new session there.`);
     }
     await session.record({ type: "folder_changed", cwd });

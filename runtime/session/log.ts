@@ -1,6 +1,7 @@
 import type { Files } from "../ports/files.ts";
 import { fact, type StoredEvent, stamp } from "../protocol/events.ts";
 import { TillerError } from "../support/errors.ts";
+import { parseJson } from "../support/json.ts";
 import { decode } from "../support/text.ts";
 import { LOG_VERSION } from "./locations.ts";
 
@@ -18,13 +19,7 @@ export interface LogScan {
 }
 
 function parseRecord(line: string, path: string): StoredEvent | undefined {
-  let record: Partial<StoredEvent> | null;
-  try {
-    record = JSON.parse(line);
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
+  const record = parseJson(line) as Partial<StoredEvent> | null | undefined;
   if (record?.type === "session_started" && (record.version ?? 0) > LOG_VERSION) {
     throw new TillerError("conflict", `${path} was written by a newer Tiller. Upgrade Tiller to open it.`);
   }

@@ -1,20 +1,13 @@
 import type { Config } from "../config/schema.ts";
 import type { Host } from "../ports/host.ts";
-import { codeOf } from "../support/errors.ts";
+import { ignoring } from "../support/errors.ts";
 import { absolutePath, isWithin } from "../support/paths.ts";
 import type { Workspace } from "./session.ts";
-import { findRoot } from "./workspace.ts";
+import { findRoot, writableRoots } from "./workspace.ts";
 
 /** Deno is usually not allowed to look outside the project. */
 export function unlessForbidden<T>(lookUp: Promise<T>): Promise<T | undefined> {
-  return lookUp.catch((error: unknown) => {
-    if (!["EACCES", "ELOOP", "EINVAL"].includes(codeOf(error) ?? "")) throw error;
-    return undefined;
-  });
-}
-
-function writableIn(workspace: Workspace): string[] {
-  return [workspace, workspace.copy?.original].flatMap((place) => (place ? [place.root, ...place.linked] : []));
+  return lookUp.catch(ignoring("EACCES", "ELOOP", "EINVAL"));
 }
 
 async function pathWithout({ env, files, system }: Host, writable: readonly string[]): Promise<string> {
@@ -32,7 +25,7 @@ async function pathWithout({ env, files, system }: Host, writable: readonly stri
 
 /** The PATH without the folders that commands can write, such as a virtualenv's or node_modules/.bin. */
 export function trustedPath(host: Host, workspace: Workspace): Promise<string> {
-  return pathWithout(host, writableIn(workspace));
+  return pathWithout(host, writableRoots(workspace));
 }
 
 /**
@@ -49,7 +42,7 @@ export async function withTrustedPath(host: Host, config: Config, workspace: Wor
   );
   const home = await real(system.homeDirectory);
   // Commands that can write the home folder can change the shell's start-up files, so nothing would be gained.
-  const writable = [...(workspace ? writableIn(workspace) : []), ...(await Promise.all(named.map(real)))].filter(
+  const writable = [...(workspace ? writableRoots(workspace) : []), ...(await Promise.all(named.map(real)))].filter(
     (folder) => !isWithin(folder, home),
   );
   return { ...host, env: { ...env, PATH: await pathWithout(host, writable) } };

@@ -1,16 +1,14 @@
 import type { Host } from "../ports/host.ts";
-import { codeOf, TillerError } from "../support/errors.ts";
+import { ignoring, TillerError } from "../support/errors.ts";
 import { dirname } from "../support/path-syntax.ts";
-import { absolutePath } from "../support/paths.ts";
+import { absolutePath, isWithin } from "../support/paths.ts";
+import type { Workspace } from "./session.ts";
 
 /** The enclosing git root, or else the folder itself. */
 export async function findRoot({ files }: Host, cwd: string): Promise<string> {
   for (let folder = cwd; ; folder = dirname(folder)) {
-    const found = await files.info(`${folder}/.git`).catch((error) => {
-      // Deno is usually not allowed to look above the project.
-      if (codeOf(error) !== "EACCES") throw error;
-    });
-    if (found) return folder;
+    // Deno is usually not allowed to look above the project.
+    if (await files.info(`${folder}/.git`).catch(ignoring("EACCES"))) return folder;
     if (dirname(folder) === folder) return cwd;
   }
 }
@@ -20,4 +18,23 @@ export async function existingFolder({ files, system }: Host, path: string, base
   const folder = await files.realPath(absolutePath(path, base, system.homeDirectory));
   if ((await files.info(folder))?.kind === "directory") return folder;
   throw new TillerError("usage", `${path} is not a folder. Check the path, or create the folder first.`);
+}
+
+/** The workspace of a project for which no session is open. */
+export function workspaceAt(root: string, cwd = root): Workspace {
+  return { root, cwd, linked: [] };
+}
+
+export function rootsOf({ root, linked }: Workspace): string[] {
+  return [root, ...linked];
+}
+
+/** With those of the workspace that it is a copy of: all that any of its commands can write. */
+export function writableRoots(workspace: Workspace): string[] {
+  return [...rootsOf(workspace), ...(workspace.copy ? rootsOf(workspace.copy.original) : [])];
+}
+
+/** The root or linked folder that holds a real path. */
+export function rootHolding(workspace: Workspace, path: string): string | undefined {
+  return rootsOf(workspace).find((folder) => isWithin(folder, path));
 }

@@ -43,3 +43,17 @@ export function explanationOf(error: unknown): string {
   const remedy = !(error instanceof TillerError) && STORAGE_REMEDIES[codeOf(error) ?? ""];
   return remedy ? `${messageOf(error)}. ${remedy}.` : messageOf(error);
 }
+
+/** For `catch`: these system errors become undefined, and any other is thrown again. */
+export function ignoring(...codes: string[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!codes.includes(codeOf(error) ?? "")) throw error;
+  };
+}
+
+const passUnreachable = ignoring("EACCES", "EPERM", "ELOOP", "ENAMETOOLONG");
+
+/** Undefined for a path that Tiller cannot open. */
+export function unlessUnreachable<T>(lookUp: Promise<T>): Promise<T | undefined> {
+  return lookUp.catch(passUnreachable);
+}

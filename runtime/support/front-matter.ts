@@ -1,4 +1,5 @@
 import { messageOf, TillerError } from "./errors.ts";
+import { isTable } from "./json.ts";
 
 const OPENING = /^\s*---[ \t]*\n/;
 const CLOSING = /^(?:---|\.\.\.)[ \t]*$/m;
@@ -34,6 +35,6 @@ export async function parseFrontMatter(source: string, path: string): Promise<Fr
   } catch (error) {
     throw fault(`is not valid YAML: ${messageOf(error).split(/:?\n/)[0]}. Correct that line.`);
   }
-  if (typeof fields !== "object" || Array.isArray(fields)) throw fault("must be lines of `key: value`.");
-  return { fields: fields as FrontMatter["fields"], body: rest.slice(closing.index + closing[0].length).trim() };
+  if (!isTable(fields)) throw fault("must be lines of `key: value`.");
+  return { fields, body: rest.slice(closing.index + closing[0].length).trim() };
 }

@@ -19,3 +19,18 @@ export function absolutePath(path: string, cwd: string, homeDirectory: string): 
 export function displayPath(path: string, { cwd, root }: { cwd: string; root: string }): string {
   return isWithin(root, path) ? relative(cwd, path) || "." : path;
 }
+
+// For paths that are normalised already, where cutting text is much quicker than parsing.
+export const parentOf = (path: string): string => path.slice(0, path.lastIndexOf("/")) || "/";
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+export const childOf = (folder: string, name: string): string => (folder === "/" ? `/${name}` : `${folder}/${name}`);
+
+/** Nearest first. */
+export function* ancestorsOf(path: string): Generator<string> {
+  for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) yield path.slice(0, end);
+}
+
+/** A project's path as one beneath a folder of Tiller's, so that finding it before a first request takes no hashing. */
+export function mirroredPath(root: string): string {
+  return root.replace(/^\/|(?<=^[a-z]):/i, "");
+}

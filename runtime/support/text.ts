@@ -35,3 +35,22 @@ export function harmless(text: string): string {
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
+
+/** One word, for a shell or a command rule. */
+export function quote(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** The first `most` lines, and then one that counts the rest. */
+export function firstFew(
+  lines: readonly string[],
+  most: number,
+  rest = (count: number): string => `and ${count} more`,
+): string[] {
+  return lines.length > most ? [...lines.slice(0, most), rest(lines.length - most)] : [...lines];
+}
+
+/** Names for a sentence, however many there are. */
+export function listed(names: readonly string[], separator = ", "): string {
+  return firstFew(names, 30).join(separator);
+}

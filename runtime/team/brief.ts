@@ -1,6 +1,6 @@
 import { conversation } from "../agent/conversation.ts";
 import type { Seams, Turn } from "../agent/loop.ts";
-import { unlessUnreachable } from "../policy/targets.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import { researchPath, roleFolders } from "./places.ts";
 
 /** Tells the model of custom roles, tags and cached research, and titles the session. Each loads only if set up. */

@@ -1,8 +1,7 @@
-import { listed } from "../changes/versions.ts";
 import { changesFiles } from "../modes/rules.ts";
 import type { Work } from "../protocol/team.ts";
 import type { Session } from "../session/session.ts";
-import { plural } from "../support/text.ts";
+import { listed, plural } from "../support/text.ts";
 import { type ToolContext, ToolError, type ToolOutput } from "../tools/tool.ts";
 import { diffWork, mergeWork } from "./merge.ts";
 import { findRole, modelTagged } from "./roles.ts";

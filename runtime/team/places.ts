@@ -1,5 +1,6 @@
 import { topOf } from "../session/lineage.ts";
 import type { Session } from "../session/session.ts";
+import { mirroredPath } from "../support/paths.ts";
 
 /** Holds its log and its finished work. */
 export function agentDirectory({ directory }: Session, id: string): string {
@@ -11,9 +12,8 @@ export function copiesDirectory(home: string, session: string): string {
   return `${home}/worktrees/agents-${session}`;
 }
 
-/** Mirrors the project's path, so that finding it before a first request takes no hashing. */
 export function researchPath(session: Session): string {
-  return `${session.home}/research/${topOf(session).workspace.root.replace(/^\/|(?<=^[a-z]):/i, "")}/.research.json`;
+  return `${session.home}/research/${mirroredPath(topOf(session).workspace.root)}/.research.json`;
 }
 
 /** Later ones win. */

@@ -1,8 +1,8 @@
-import { listed } from "../changes/versions.ts";
 import type { Agent } from "../protocol/team.ts";
 import type { Session } from "../session/session.ts";
 import { tellModel } from "../session/tell.ts";
 import { messageOf } from "../support/errors.ts";
+import { listed } from "../support/text.ts";
 import { isActive, roster, updateAgent } from "./roster.ts";
 
 async function settle(session: Session, id: string): Promise<Partial<Agent>> {

@@ -1,14 +1,15 @@
 import * as z from "zod";
 import { type Turn, TurnStopped } from "../agent/loop.ts";
 import { MB } from "../changes/store.ts";
-import { ancestorsOf, shownPath } from "../changes/versions.ts";
+import { shownPath } from "../changes/versions.ts";
 import { hiddenFromModel } from "../policy/hidden.ts";
-import { unlessUnreachable } from "../policy/targets.ts";
 import type { Agent } from "../protocol/team.ts";
 import type { Session } from "../session/session.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import { contentHash } from "../support/ids.ts";
 import { normalize } from "../support/path-syntax.ts";
-import { encode } from "../support/text.ts";
+import { ancestorsOf } from "../support/paths.ts";
+import { encode, firstFew } from "../support/text.ts";
 import type { Role } from "./built-in-roles.ts";
 import { researchPath } from "./places.ts";
 import { isFresh, type Research, readResearch, renderResearch, shareResearch } from "./research-cache.ts";
@@ -36,10 +37,7 @@ async function readOnly(session: Session, name: string): Promise<Role> {
 }
 
 function some(lines: string[]): string {
-  return [
-    ...lines.slice(0, MOST_NAMED),
-    ...(lines.length > MOST_NAMED ? [`and ${lines.length - MOST_NAMED} more`] : []),
-  ].join("\n");
+  return firstFew(lines, MOST_NAMED).join("\n");
 }
 
 const foldersAbove = (file: string): string[] => Array.from(ancestorsOf(`/${file}`), (folder) => folder.slice(1));

@@ -1,14 +1,16 @@
 import type { StoredEvent } from "../protocol/events.ts";
 import { scanLog } from "../session/log.ts";
 import type { Session } from "../session/session.ts";
+import { firstFew } from "../support/text.ts";
 import { agentDirectory } from "./places.ts";
 
 const MOST_LINES = 12;
 
 function excerpt(text: string): string {
   const lines = text.trimEnd().split("\n");
-  const rest = lines.length > MOST_LINES ? [`… ${lines.length - MOST_LINES} more lines`] : [];
-  return [...lines.slice(0, MOST_LINES), ...rest].map((line) => `    ${line}`).join("\n");
+  return firstFew(lines, MOST_LINES, (count) => `… ${count} more lines`)
+    .map((line) => `    ${line}`)
+    .join("\n");
 }
 
 function entryFor(event: StoredEvent): string | undefined {

@@ -8,7 +8,7 @@ import type { Denial } from "../protocol/approvals.ts";
 import type { Change } from "../protocol/changes.ts";
 import type { Session } from "../session/session.ts";
 import { messageOf, TillerError } from "../support/errors.ts";
-import { oneLine } from "../support/text.ts";
+import { firstFew, oneLine } from "../support/text.ts";
 import { capText } from "./cap.ts";
 import { type Interceptor, interceptorsFor, type Track } from "./interceptors.ts";
 import { noteNestedRules, requireNestedRules } from "./nested-rules.ts";
@@ -60,9 +60,9 @@ export async function recordFinish(
 /** A command that failed or was cut short may still have changed files, which the model must not assume away. */
 function withChanges(output: ToolOutput, changes: readonly Change[]): ToolOutput {
   if (!output.isError || changes.length === 0) return output;
-  const named = changes.slice(0, MOST_CHANGES_NAMED).map(({ kind, path }) => `${kind} ${path}`);
-  const rest = changes.length > named.length ? `, and ${changes.length - named.length} more` : "";
-  return { ...output, text: `${output.text}\nIt did change files: ${named.join(", ")}${rest}.` };
+  const named = changes.map(({ kind, path }) => `${kind} ${path}`);
+
+  return { ...output, text: `${output.text}\nIt did change files: ${firstFew(named, MOST_CHANGES_NAMED).join(", ")}.` };
 }
 
 async function execute(

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { ToolCall } from "../protocol/messages.ts";
 import type { Session } from "../session/session.ts";
 import { messageOf } from "../support/errors.ts";
+import { isTable } from "../support/json.ts";
 import { nearest } from "../support/nearest.ts";
 import { TOOLS } from "./catalog.ts";
 import { gateway } from "./gateway.ts";
@@ -26,7 +27,7 @@ const describeTool = defineTool<Tool>({
 function parseArguments({ name, arguments: text }: ToolCall): Arguments {
   try {
     const value: unknown = JSON.parse(text || "{}");
-    if (typeof value === "object" && value !== null && !Array.isArray(value)) return value as Arguments;
+    if (isTable(value)) return value;
     throw new Error("it is not an object");
   } catch (error) {
     throw new ToolError(

@@ -1,5 +1,6 @@
-import { unlessUnreachable } from "../policy/targets.ts";
 import type { Session } from "../session/session.ts";
+import { rootsOf } from "../session/workspace.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import { contentHash } from "../support/ids.ts";
 import { isWithin } from "../support/paths.ts";
 import { encode } from "../support/text.ts";
@@ -11,7 +12,7 @@ export async function stampSource(
 ): Promise<string> {
   const search = await host.openSearch();
   const lines: string[] = [];
-  for (const folder of [workspace.root, ...workspace.linked]) {
+  for (const folder of rootsOf(workspace)) {
     for (const name of await search.listFiles(folder, signal)) {
       const path = `${folder}/${name}`;
       const info = isWithin(home, path) ? undefined : await unlessUnreachable(host.files.info(path));

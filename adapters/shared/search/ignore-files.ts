@@ -1,16 +1,11 @@
 import type { Files } from "@tiller/runtime/ports/files";
-import { codeOf } from "@tiller/runtime/support/errors";
+import { ignoring } from "@tiller/runtime/support/errors";
 import { decode } from "@tiller/runtime/support/text";
 import type { Ignore } from "ignore";
 
 /** Like ripgrep, a search passes over what it cannot open. */
-export async function unlessUnreadable<T>(lookUp: Promise<T>): Promise<T | undefined> {
-  try {
-    return await lookUp;
-  } catch (error) {
-    if (["EACCES", "EPERM", "EISDIR", "EINVAL", "ELOOP"].includes(codeOf(error) ?? "")) return undefined;
-    throw error;
-  }
+export function unlessUnreadable<T>(lookUp: Promise<T>): Promise<T | undefined> {
+  return lookUp.catch(ignoring("EACCES", "EPERM", "EISDIR", "EINVAL", "ELOOP"));
 }
 
 export async function compileRules(rules: (string | Ignore)[]): Promise<Ignore> {

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
-import { quote } from "@tiller/runtime/policy/rule-syntax";
 import type { Host } from "@tiller/runtime/ports/host";
 import type { Decoy } from "@tiller/runtime/ports/shell";
+import { quote } from "@tiller/runtime/support/text";
 
 export async function openDecoy({ system }: Host, path: string | undefined): Promise<Decoy> {
   const server = createServer((socket) => socket.destroy());

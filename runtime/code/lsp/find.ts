@@ -1,8 +1,8 @@
 import { isAbsolute } from "pathe";
-import { quote } from "../../policy/rule-syntax.ts";
 import { searchPath } from "../../sandbox/places.ts";
 import type { Session } from "../../session/session.ts";
 import { resolve } from "../../support/path-syntax.ts";
+import { quote } from "../../support/text.ts";
 import { extensionOf, extensionsOf } from "../index/grammars.ts";
 import { lookAt } from "../stamps.ts";
 import { KNOWN, NATIVE_TYPESCRIPT } from "./known.ts";

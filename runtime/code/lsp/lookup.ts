@@ -1,9 +1,9 @@
 import { hiddenFromModel } from "../../policy/hidden.ts";
 import { redactorFor } from "../../policy/redact.ts";
 import type { Session } from "../../session/session.ts";
+import { rootHolding } from "../../session/workspace.ts";
 import { displayPath } from "../../support/paths.ts";
 import { oneLine } from "../../support/text.ts";
-import { workspaceFolderOf } from "../../tools/files/target.ts";
 import type { Tool, ToolContext, ToolOutput } from "../../tools/tool.ts";
 import { LINE_WIDTH } from "../ask.ts";
 import { comparePaths } from "../queries/scope.ts";
@@ -39,7 +39,7 @@ async function renderLocations(session: Session, locations: Location[]): Promise
   let file = { path: "", lines: [""] };
   for (const { path, line } of places.slice(0, MOST_PLACES)) {
     if (file.path !== path)
-      file = { path, lines: linesOf((workspaceFolderOf(session, path) && (await readText(session, path))) ?? "") };
+      file = { path, lines: linesOf((rootHolding(session.workspace, path) && (await readText(session, path))) ?? "") };
     const text = oneLine(redact(file.lines[line - 1] ?? ""), LINE_WIDTH);
     rows.add(placeRow({ path: displayPath(path, session.workspace), line, text }));
   }

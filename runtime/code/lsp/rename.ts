@@ -1,13 +1,13 @@
 import { hiddenFromModel } from "../../policy/hidden.ts";
 import type { SeenFiles } from "../../protocol/tools.ts";
 import type { Session } from "../../session/session.ts";
+import { rootHolding } from "../../session/workspace.ts";
 import { diffFile } from "../../support/diff.ts";
 import { messageOf } from "../../support/errors.ts";
 import { contentHash } from "../../support/ids.ts";
 import { displayPath } from "../../support/paths.ts";
 import { decode, encode, plural } from "../../support/text.ts";
 import { knowledgeOf } from "../../tools/files/rewrite.ts";
-import { workspaceFolderOf } from "../../tools/files/target.ts";
 import type { Tool, ToolContext, ToolOutput } from "../../tools/tool.ts";
 import { offsetsOf } from "../queries/related.ts";
 import { newErrors, type Problem } from "./diagnostics.ts";
@@ -48,7 +48,7 @@ const sameBytes = (a: Bytes, b: Bytes | undefined): boolean =>
 async function readAffected(session: Session, path: string): Promise<Bytes> {
   const real = await session.host.files.realPath(path);
   const shown = displayPath(real, session.workspace);
-  const folder = workspaceFolderOf(session, real);
+  const folder = rootHolding(session.workspace, real);
   if ((await hiddenFromModel(session))(real)) throw refusal("It reaches a file that the user's rules keep from you.");
   if (!folder || INSTALLED.test(real.slice(folder.length)))
     throw refusal(`It would change ${shown}, which is not the project's own.`);

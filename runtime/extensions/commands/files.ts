@@ -1,9 +1,8 @@
 import { loadConfig } from "../../config/load.ts";
 import type { ProjectPart } from "../../config/project-parts.ts";
-import { unlessUnreachable } from "../../policy/targets.ts";
 import type { Files } from "../../ports/files.ts";
 import type { Installation, Session } from "../../session/session.ts";
-import { messageOf } from "../../support/errors.ts";
+import { messageOf, unlessUnreachable } from "../../support/errors.ts";
 import { dirname } from "../../support/path-syntax.ts";
 import { isWithin } from "../../support/paths.ts";
 import { commandName, readSource } from "../document.ts";

@@ -1,5 +1,5 @@
-import { quote } from "../../policy/rule-syntax.ts";
 import { TillerError } from "../../support/errors.ts";
+import { quote } from "../../support/text.ts";
 
 const INLINE = /(?<=^|\s)!`([^`\n]+)`/g;
 /** A price such as $5.00 is none. */

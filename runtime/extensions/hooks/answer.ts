@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { parseJson } from "../../support/json.ts";
 import { oneLine } from "../../support/text.ts";
 import type { HookEvent } from "../settings.ts";
 import type { Ran } from "./process.ts";
@@ -37,12 +38,8 @@ export interface Answer {
 }
 
 function parseReply(json: string): z.infer<typeof reply> {
-  let value: unknown;
-  try {
-    value = JSON.parse(json);
-  } catch (cause) {
-    throw new Error("its output is not one JSON object", { cause });
-  }
+  const value = parseJson(json);
+  if (value === undefined) throw new Error("its output is not one JSON object");
   const { data, error } = reply.safeParse(value);
   if (data) return data;
   throw new Error(`its output has a wrong ${error.issues[0]?.path.join(".")}`);

@@ -1,6 +1,7 @@
-import { isTable, type Setting } from "../../config/layers.ts";
+import type { Setting } from "../../config/layers.ts";
 import { parseLooseJson } from "../../mcp/loose-json.ts";
 import { messageOf } from "../../support/errors.ts";
+import { isTable } from "../../support/json.ts";
 import { oneLine } from "../../support/text.ts";
 import { HOOK_EVENTS, type Hook, hookEntry } from "../settings.ts";
 

@@ -1,4 +1,4 @@
-import { isTable } from "../../config/layers.ts";
+import { isTable } from "../../support/json.ts";
 import type { EditInput } from "../../tools/files/edit.ts";
 import type { PreparedCall } from "../../tools/tool.ts";
 

@@ -10,13 +10,12 @@ import { tellModel } from "../../session/tell.ts";
 import { messageOf } from "../../support/errors.ts";
 import { resolve } from "../../support/path-syntax.ts";
 import { displayPath } from "../../support/paths.ts";
-import { oneLine } from "../../support/text.ts";
+import { listed, oneLine } from "../../support/text.ts";
 import { type Hook, type HookEvent, matcherPattern } from "../settings.ts";
 import { type Answer, answerOf } from "./answer.ts";
 import { hookAccess, hookCall, runProcess } from "./process.ts";
 
 const MOST_CHARACTERS = 10_000;
-const MOST_FILES_NAMED = 20;
 const CLAUDE_TIERS = { default: "default", "accept-edits": "acceptEdits", auto: "auto", yolo: "bypassPermissions" };
 
 export interface Occasion {
@@ -87,13 +86,9 @@ export async function reportChanged(session: Session, changes: Change[], told: r
     .map(({ path }) => resolve(topOf(session).workspace.root, path))
     .filter((path) => seen.has(path) && !told.includes(path));
   if (stale.length === 0) return;
-  const names = stale.slice(0, MOST_FILES_NAMED).map((path) => displayPath(path, session.workspace));
-  const rest = stale.length > names.length ? " and more" : "";
-  await tellModel(
-    session,
-    "hook",
-    `A hook ran, and these have changed since you read them: ${names.join(", ")}${rest}.`,
-  );
+  const names = stale.map((path) => displayPath(path, session.workspace));
+
+  await tellModel(session, "hook", `A hook ran, and these have changed since you read them: ${listed(names)}.`);
 }
 
 /** Runs hooks as a change of their own. Those of calls that run together take turns, as snapshots must not overlap. */

@@ -1,8 +1,8 @@
-import { unlessUnreachable } from "../../policy/targets.ts";
 import type { DirectoryEntry, FileInfo, Files } from "../../ports/files.ts";
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../../session/locations.ts";
 import type { Installation } from "../../session/session.ts";
-import { messageOf } from "../../support/errors.ts";
+import { messageOf, unlessUnreachable } from "../../support/errors.ts";
+import { parseJson } from "../../support/json.ts";
 import { isWithin } from "../../support/paths.ts";
 import { decode, encode } from "../../support/text.ts";
 import type { Place } from "../places.ts";
@@ -34,13 +34,8 @@ type Headers = Record<string, Header | undefined>;
 
 async function readCache(files: Files, path: string): Promise<Headers> {
   const bytes = await unlessUnreachable(files.read(path));
-  try {
-    const stored = bytes && (JSON.parse(decode(bytes)) as { version: number; headers?: Headers } | null);
-    return (stored?.version === CACHE_VERSION && stored.headers) || {};
-  } catch {
-    // It holds nothing that cannot be read again.
-    return {};
-  }
+  const stored = bytes && (parseJson(decode(bytes)) as { version: number; headers?: Headers } | null | undefined);
+  return (stored?.version === CACHE_VERSION && stored.headers) || {};
 }
 
 async function writeCache(files: Files, folder: string, headers: Headers): Promise<void> {

@@ -1,4 +1,4 @@
-import { isFields, parseJson } from "../wire/json.ts";
+import { isTable, parseJson } from "../../support/json.ts";
 
 export interface CallFragment {
   index?: number | null;
@@ -62,5 +62,5 @@ export function callAssembler(): { add(fragment: CallFragment): void; calls: Ope
 }
 
 function isWhole(call: OpenCall): boolean {
-  return call.arguments.trimEnd().endsWith("}") && isFields(parseJson(call.arguments));
+  return call.arguments.trimEnd().endsWith("}") && isTable(parseJson(call.arguments));
 }

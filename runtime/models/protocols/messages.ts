@@ -1,4 +1,5 @@
 import type { Image } from "../../protocol/messages.ts";
+import { parseJson } from "../../support/json.ts";
 import { encode } from "../../support/text.ts";
 import type { Fields } from "../preset.ts";
 import {
@@ -12,7 +13,7 @@ import {
   remembered,
   textPart,
 } from "../wire/body.ts";
-import { parseJson, wellFormedJson } from "../wire/json.ts";
+import { wellFormedJson } from "../wire/json.ts";
 import { type CreateProtocol, USUAL_OUTPUT } from "../wire/protocol.ts";
 import { anthropicSdk } from "./anthropic-sdk.ts";
 import { messagesReader } from "./messages-reader.ts";

@@ -1,8 +1,9 @@
 import type { AssistantMessage, Image, Message, ToolCall, ToolMessage, UserMessage } from "../../protocol/messages.ts";
+import { isTable, parseJson } from "../../support/json.ts";
 import { encode } from "../../support/text.ts";
 import type { Fields } from "../preset.ts";
 import type { Target } from "../target.ts";
-import { isFields, parseJson, wellFormedJson } from "./json.ts";
+import { wellFormedJson } from "./json.ts";
 
 // A request body is joined from pieces that are encoded once, so a step pays only for its new messages.
 
@@ -84,7 +85,7 @@ function fitTo(target: Target, message: Message, native: boolean): Fitted {
   const idOf = (id: string): string => (native ? id : portableId(id));
   if (message.role === "assistant") {
     const { replay } = message;
-    const own = native && isFields(replay) && replay.protocol === target.endpoint.protocol;
+    const own = native && isTable(replay) && replay.protocol === target.endpoint.protocol;
     const calls = message.calls.map((call) => ({ ...replayable(call), id: idOf(call.id) }));
     return { ...message, text, calls, native, replay: own ? replay.record : undefined };
   }
@@ -102,7 +103,7 @@ function replayable(call: ToolCall): ToolCall {
     .replace(/[^\w-]/g, "_")
     .replace(/^(?![a-z])/i, "tool_")
     .slice(0, 64);
-  return { ...call, name, arguments: isFields(parseJson(call.arguments)) ? call.arguments : "{}" };
+  return { ...call, name, arguments: isTable(parseJson(call.arguments)) ? call.arguments : "{}" };
 }
 
 /** An id that every provider accepts. Distinct ids stay distinct. */

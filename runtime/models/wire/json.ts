@@ -1,18 +1,3 @@
-import type { Fields } from "../preset.ts";
-
-/** Undefined when the text is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** JSON with no lone surrogates, which many providers reject. */
 export function wellFormedJson(value: unknown): string {
   const json = JSON.stringify(value);

@@ -1,11 +1,12 @@
 import type { Effort } from "../../protocol/choices.ts";
 import type { ToolSpec } from "../../protocol/messages.ts";
+import { isTable } from "../../support/json.ts";
 import { encode } from "../../support/text.ts";
 import type { ModelRequest } from "../model.ts";
 import type { Fields, Level } from "../preset.ts";
 import type { Target } from "../target.ts";
 import { type Piece, remembered } from "./body.ts";
-import { isFields, wellFormedJson } from "./json.ts";
+import { wellFormedJson } from "./json.ts";
 import type { Protocol } from "./protocol.ts";
 import { portableSchema } from "./schemas.ts";
 
@@ -44,7 +45,7 @@ export function requestEncoder(target: Target, protocol: Protocol): RequestEncod
     prompt: (request) => [start(request.tools), ...protocol.conversation(request)],
     body(request, prompt, maxOutput) {
       const thinking = reasoning(request.effort ?? target.effort, maxOutput);
-      const budgeted = isFields(thinking?.thinking) && "budget_tokens" in thinking.thinking;
+      const budgeted = isTable(thinking?.thinking) && "budget_tokens" in thinking.thinking;
       const fields = {
         stream: true,
         ...protocol.fields(maxOutput),
@@ -65,7 +66,7 @@ function merged(fields: Fields, extra: Fields): Fields {
   const result = { ...fields };
   for (const [name, value] of Object.entries(extra)) {
     const own = fields[name];
-    result[name] = isFields(own) && isFields(value) ? merged(own, value) : value;
+    result[name] = isTable(own) && isTable(value) ? merged(own, value) : value;
   }
   return result;
 }

@@ -1,8 +1,8 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
+import { isTable, parseJson } from "../../support/json.ts";
 import { decode } from "../../support/text.ts";
 import type { Target } from "../target.ts";
 import { join } from "./body.ts";
-import { isFields, parseJson } from "./json.ts";
 import { type Draft, type Ending, NO_TIMEOUT, type Post, type Protocol, type Reader } from "./protocol.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -107,8 +107,8 @@ function eventSink(reader: Reader): EventSink {
     }
     const fields = parseJson(data);
     if (event === "error") throw new Refusal(fields ?? data);
-    if (event === "ping" && !isFields(fields)) return;
-    if (!isFields(fields)) throw new StreamError("garbled", "The stream held an event that is not JSON");
+    if (event === "ping" && !isTable(fields)) return;
+    if (!isTable(fields)) throw new StreamError("garbled", "The stream held an event that is not JSON");
     if (fields.error || fields.type === "error") throw new Refusal(fields);
     if (understood(() => reader.take(fields))) sink.ended = "last";
   }

@@ -1,10 +1,9 @@
 import { copyInstalled, type Roots } from "../../changes/dependencies.ts";
-import { nameOf, parentOf } from "../../changes/versions.ts";
 import type { FileInfo, Files } from "../../ports/files.ts";
 import type { Host } from "../../ports/host.ts";
 import { gitDirectory, readHead } from "../../session/git.ts";
 import { dirname, resolve } from "../../support/path-syntax.ts";
-import { isWithin, movedPath } from "../../support/paths.ts";
+import { isWithin, movedPath, nameOf, parentOf } from "../../support/paths.ts";
 import { decode, encode } from "../../support/text.ts";
 import { dependentsOfProject } from "./dependents.ts";
 

@@ -1,7 +1,6 @@
 import { copyInstalled, type Roots } from "../../changes/dependencies.ts";
-import { nameOf, parentOf } from "../../changes/versions.ts";
 import type { FileInfo, Files } from "../../ports/files.ts";
-import { movedPath } from "../../support/paths.ts";
+import { movedPath, nameOf, parentOf } from "../../support/paths.ts";
 
 const OUTPUT = /^(dist|build|out)$/;
 const MOST_ENTRIES = 20_000;

@@ -1,11 +1,10 @@
-import { unlessUnreachable } from "../../policy/targets.ts";
 import type { Files } from "../../ports/files.ts";
+import { unlessUnreachable } from "../../support/errors.ts";
+import { isTable, parseJson } from "../../support/json.ts";
 import { isWithin } from "../../support/paths.ts";
 import { decode } from "../../support/text.ts";
 
-type Needs = Partial<Record<(typeof NEEDS)[number], object>>;
-
-const NEEDS = ["dependencies", "peerDependencies", "optionalDependencies"] as const;
+const NEEDS = ["dependencies", "peerDependencies", "optionalDependencies"];
 
 async function packagesIn(files: Files, modules: string, scope = ""): Promise<{ name: string; kind: string }[]> {
   const found = [];
@@ -19,13 +18,8 @@ async function packagesIn(files: Files, modules: string, scope = ""): Promise<{ 
 /** A package that has no usable manifest declares nothing. */
 async function needsOf(files: Files, folder: string): Promise<string[]> {
   const bytes = await unlessUnreachable(files.read(`${folder}/package.json`));
-  try {
-    const manifest: Needs | null | undefined = bytes && JSON.parse(decode(bytes));
-    return NEEDS.flatMap((field) => Object.keys(manifest?.[field] ?? {}));
-  } catch (error) {
-    if (error instanceof SyntaxError) return [];
-    throw error;
-  }
+  const manifest = bytes && parseJson(decode(bytes));
+  return isTable(manifest) ? NEEDS.flatMap((field) => Object.keys(manifest[field] ?? {})) : [];
 }
 
 /**

@@ -9,6 +9,7 @@ import { gitDirectory } from "../../session/git.ts";
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../../session/locations.ts";
 import { runGit } from "../../session/run-git.ts";
 import type { Session } from "../../session/session.ts";
+import { workspaceAt } from "../../session/workspace.ts";
 import { movedPath } from "../../support/paths.ts";
 import { decode, encode } from "../../support/text.ts";
 import { agentDirectory } from "../places.ts";
@@ -36,7 +37,7 @@ async function findEdits(session: Session, id: string, made: Manifest): Promise<
   const [blobs, pause] = [await store.blobs(), store.pacer(true)];
   const unseen = new Map(made.entries.map(([path, before, copied]) => [path, { before, copied }]));
   const borrowed = new Set(made.borrowed);
-  const inCopy = { host, workspace: { root, cwd: root, linked: [] } };
+  const inCopy = { host, workspace: workspaceAt(root) };
   const edits: Edit[] = [];
 
   const keep = async (version: Version, bytes: Uint8Array): Promise<Version> => {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { locate } from "../../session/locations.ts";
 import type { Session } from "../../session/session.ts";
+import { isTable, parseJson } from "../../support/json.ts";
 import { displayPath } from "../../support/paths.ts";
 
 /** Names that models carry over from other agents. */
@@ -15,21 +16,13 @@ const ALIASES = new Map([
 ]);
 const NOT_TEXT = new Set("edits all offset limit column context literal ignore_case files_only recursive".split(" "));
 
-function unquoted(value: unknown): unknown {
-  try {
-    return typeof value === "string" ? JSON.parse(value) : value;
-  } catch {
-    // The schema reports it as the wrong type.
-    return value;
-  }
-}
-
 /** Mends the slips that have one reading: another agent's names, null for "not given", and JSON in a string. */
 export function mend(input: unknown): unknown {
-  if (typeof input !== "object" || input === null || Array.isArray(input)) return input;
+  if (!isTable(input)) return input;
   const entries = Object.entries(input).flatMap(([given, value]) => {
     const key = ALIASES.get(given) ?? given;
-    return value === null ? [] : [[key, NOT_TEXT.has(key) ? unquoted(value) : value]];
+    const unquoted = typeof value === "string" && NOT_TEXT.has(key) ? parseJson(value) : undefined;
+    return value === null ? [] : [[key, unquoted === undefined ? value : unquoted]];
   });
   return Object.fromEntries(entries);
 }

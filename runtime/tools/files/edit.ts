@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { locate } from "../../session/locations.ts";
+import { isTable } from "../../support/json.ts";
 import { defineTool } from "../tool.ts";
 import { mend, pathArgument, shownPath } from "./arguments.ts";
 
@@ -11,7 +12,7 @@ export type EditInput = z.infer<typeof input>;
 /** A lone edit may come without its list, or beside the path. */
 function mendEdits(given: unknown): unknown {
   const call = mend(given);
-  if (typeof call !== "object" || call === null) return call;
+  if (!isTable(call)) return call;
   const edits = "edits" in call ? call.edits : "old" in call ? call : undefined;
   return typeof edits === "object" ? { ...call, edits: [edits].flat().map(mend) } : call;
 }

@@ -2,19 +2,12 @@ import { addsMarker } from "../../policy/redact.ts";
 import type { ToolDetails } from "../../protocol/tools.ts";
 import { seenHashes } from "../../session/seen.ts";
 import type { Session } from "../../session/session.ts";
+import { rootHolding } from "../../session/workspace.ts";
 import { diffFile, isBinary } from "../../support/diff.ts";
 import { contentHash } from "../../support/ids.ts";
 import { decode } from "../../support/text.ts";
 import { ToolError } from "../tool.ts";
-import {
-  explained,
-  findTarget,
-  notText,
-  refuseHidden,
-  refuseSpecial,
-  type Target,
-  workspaceFolderOf,
-} from "./target.ts";
+import { explained, findTarget, notText, refuseHidden, refuseSpecial, type Target } from "./target.ts";
 
 // What edit and write share.
 
@@ -71,7 +64,7 @@ export function previewRewrite(session: Session, path: string, plan: () => Promi
       return describe(await plan()).diff ?? "";
     } catch (error) {
       // Errors quote the file, and nobody has yet agreed to the model reading one outside the workspace.
-      const inside = workspaceFolderOf(session, (await findTarget(session, path)).real);
+      const inside = rootHolding(session.workspace, (await findTarget(session, path)).real);
       if (inside || !(error instanceof ToolError)) throw error;
       return `This call will change nothing. It fails with: ${error.message}`;
     }

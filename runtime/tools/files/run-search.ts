@@ -3,24 +3,17 @@ import { redactorFor } from "../../policy/redact.ts";
 import { type Redact, redactCut } from "../../policy/redact-cut.ts";
 import type { FoundLine, Search, SearchScope } from "../../ports/search.ts";
 import type { Session } from "../../session/session.ts";
+import { rootHolding } from "../../session/workspace.ts";
 import { TillerError } from "../../support/errors.ts";
 import { dirname } from "../../support/path-syntax.ts";
-import { displayPath } from "../../support/paths.ts";
+import { childOf, displayPath } from "../../support/paths.ts";
 import { plural } from "../../support/text.ts";
 import { type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
 import { type GlobInput, splitGlob } from "./glob.ts";
 import type { GrepInput } from "./grep.ts";
 import { withoutKeyLines } from "./key-lines.ts";
 import { fitting } from "./listing.ts";
-import {
-  explained,
-  findTarget,
-  notFound,
-  refuseHidden,
-  refuseSpecial,
-  type Target,
-  workspaceFolderOf,
-} from "./target.ts";
+import { explained, findTarget, notFound, refuseHidden, refuseSpecial, type Target } from "./target.ts";
 
 const MAX_LINES = 250;
 const MAX_FILES = 250;
@@ -29,15 +22,17 @@ const MAX_PATTERN = 10_000;
 const MAX_GLOB = 1000;
 
 const searchOf = (session: Session): Promise<Search> => session.host.openSearch();
-const inside = (folder: string, path: string): string => `${folder === "/" ? "" : folder}/${path}`;
 
 function scopeOf(session: Session, { real, info }: Target): SearchScope {
-  return { root: workspaceFolderOf(session, real) ?? (info?.kind === "directory" ? real : dirname(real)), start: real };
+  return {
+    root: rootHolding(session.workspace, real) ?? (info?.kind === "directory" ? real : dirname(real)),
+    start: real,
+  };
 }
 
 /** The part of a found path that lies beneath the start of the search. */
 function beneath({ root, start }: SearchScope, path: string): string {
-  return inside(root, path).slice(inside(start, "").length);
+  return childOf(root, path).slice(childOf(start, "").length);
 }
 
 async function globMatcher(glob: string): Promise<(path: string) => boolean> {
@@ -84,7 +79,7 @@ export function runGrep(input: GrepInput, { session, budget, signal }: ToolConte
     const hidden = await hiddenFromModel(session);
     const chosen = glob && target.info.kind === "directory" ? await fileFilter(session, scope, glob) : undefined;
     const context = files_only ? 0 : Math.min(MAX_CONTEXT, Math.floor(input.context ?? 0));
-    const include = (file: string): boolean => (chosen?.(file) ?? true) && !hidden(inside(scope.root, file));
+    const include = (file: string): boolean => (chosen?.(file) ?? true) && !hidden(childOf(scope.root, file));
     const options = { pattern, literal, ignoreCase: ignore_case, firstOnly: files_only, context, include };
     const search = await session.service(searchOf);
     const found = await search.findLines({ ...scope, ...options, limit: MAX_LINES + 1 }, signal).catch((error) => {
@@ -94,7 +89,7 @@ export function runGrep(input: GrepInput, { session, budget, signal }: ToolConte
     if (found.length === 0)
       return { text: "No matches. Ignored and binary files were skipped.", details: { summary: "no matches" } };
 
-    const nameOf = (file: string): string => displayPath(inside(scope.root, file), session.workspace);
+    const nameOf = (file: string): string => displayPath(childOf(scope.root, file), session.workspace);
     const page = found.slice(0, MAX_LINES);
     const rows = fitting(
       files_only
@@ -128,7 +123,7 @@ export function runGlob(input: GlobInput, { session, budget, signal }: ToolConte
     const paths = (await search.listFiles(scope.root, signal, scope.start)).filter((path) =>
       matches(beneath(scope, path)),
     );
-    const names = paths.slice(0, MAX_FILES).map((path) => displayPath(inside(scope.root, path), session.workspace));
+    const names = paths.slice(0, MAX_FILES).map((path) => displayPath(childOf(scope.root, path), session.workspace));
     const rows = fitting(names, budget);
     const note = rows.length < paths.length ? `\n[${paths.length - rows.length} more. Narrow the pattern]` : "";
     const text = rows.length > 0 ? rows.join("\n") + note : "No files match. Ignored files were skipped.";

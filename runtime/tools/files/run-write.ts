@@ -1,4 +1,5 @@
 import type { Session } from "../../session/session.ts";
+import { rootHolding } from "../../session/workspace.ts";
 import { contentHash } from "../../support/ids.ts";
 import { dirname } from "../../support/path-syntax.ts";
 import { decode, encode } from "../../support/text.ts";
@@ -6,7 +7,7 @@ import { type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
 import { isUtf8 } from "./byte-text.ts";
 import { describe, knowledgeOf, previewRewrite, type Rewrite, readForRewrite, refuseMarker } from "./rewrite.ts";
 import { showFile } from "./run-read.ts";
-import { explained, findTarget, workspaceFolderOf } from "./target.ts";
+import { explained, findTarget } from "./target.ts";
 import type { WriteInput } from "./write.ts";
 
 const REFUSAL_BUDGET = 16_000;
@@ -58,7 +59,7 @@ async function planWrite(
 export function previewWrite(input: WriteInput, session: Session): Promise<string> {
   return previewRewrite(session, input.path, async () => {
     // Outside the workspace the error goes to the person, so it must not count as shown to the model.
-    const quote = workspaceFolderOf(session, (await findTarget(session, input.path)).real) !== undefined;
+    const quote = rootHolding(session.workspace, (await findTarget(session, input.path)).real) !== undefined;
     return planWrite(input, { session, budget: REFUSAL_BUDGET }, { quote });
   });
 }

@@ -4,7 +4,7 @@ import { locate } from "../../session/locations.ts";
 import type { Session } from "../../session/session.ts";
 import { codeOf, messageOf, TillerError } from "../../support/errors.ts";
 import { basename, dirname, join } from "../../support/path-syntax.ts";
-import { displayPath, isWithin } from "../../support/paths.ts";
+import { displayPath } from "../../support/paths.ts";
 import { ToolError } from "../tool.ts";
 
 /** What a path in a call leads to. */
@@ -48,11 +48,6 @@ export async function findTarget(session: Session, given: string, { follow } = {
   const path = locate(session, given);
   const real = follow ? await files.realPath(path) : join(await files.realPath(dirname(path)), basename(path));
   return { path, real, shown: displayPath(path, session.workspace), info: await files.info(real) };
-}
-
-/** The workspace folder that holds a real path. */
-export function workspaceFolderOf({ workspace }: Session, real: string): string | undefined {
-  return [workspace.root, ...workspace.linked].find((folder) => isWithin(folder, real));
 }
 
 export async function refuseHidden(session: Session, real: string): Promise<void> {
