@@ -1,0 +1,21 @@
+import type { Preset } from "../preset.ts";
+import { usd } from "./common.ts";
+
+export const gemini: Preset = {
+  protocol: "chat",
+  baseUrl: "https://generativelanguage.googleapis.com/v1beta/openai",
+  keyVariables: ["GEMINI_API_KEY"],
+  strong: "gemini-4-neon",
+  fast: "gemini-4-hydrogen",
+  traits: {
+    context: 1_048_576,
+    levels: ["low", "medium", "high"],
+    outputFromTotal: true,
+    foreignCallExtra: { google: { thought_signature: "skip_thought_signature_validator" } },
+  },
+  models: {
+    "gemini-4-neon": { output: 65_536, price: usd(3, 15, 0.15) },
+    "gemini-4-hydrogen": { output: 65_536, price: usd(1.5, 7.5, 0.075) },
+  },
+  errors: { quota: /PerDay|per day/, throttle: /^429 .*retry in \d/s },
+};

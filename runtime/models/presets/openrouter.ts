@@ -1,0 +1,20 @@
+import type { Preset } from "../preset.ts";
+import { claude, LOW_TO_MAX, MILLION, usd } from "./common.ts";
+
+export const openrouter: Preset = {
+  protocol: "chat",
+  baseUrl: "https://openrouter.ai/api/v1",
+  keyVariables: ["OPENROUTER_API_KEY"],
+  strong: "anthropic/claude-sonnet-5.6",
+  fast: "deepseek/deepseek-v4.1-flash",
+  traits: {
+    reportsCost: true,
+    cacheKey: { header: "x-session-id" },
+    reasoning: (effort) => ({ reasoning: effort && { effort } }),
+  },
+  families: [[/^anthropic\//, { cacheMarks: true }]],
+  models: {
+    "anthropic/claude-sonnet-5.6": { ...claude(usd(2, 10, 0.1, 2.5)), levels: LOW_TO_MAX, fixedTemperature: true },
+    "deepseek/deepseek-v4.1-flash": { context: MILLION },
+  },
+};
