@@ -53,6 +53,26 @@ function protectPrompt(args: string[]): string[] {
   return at < 0 || args.includes("--") ? args : [...args.toSpliced(at, 1), "--", ...args.slice(at, at + 1)];
 }
 
+/** Has only the commands that `args` could name, or all of them for help. */
+export async function buildProgram(args: string[], withContext: WithContext): Promise<Command> {
+  const program = new Command("tiller")
+    .description("A coding agent you can leave alone.")
+    .version(TILLER_VERSION, "--version")
+    .enablePositionalOptions()
+    .exitOverride();
+  addTaskCommand(program, withContext, Object.keys(COMMANDS));
+
+  const wantsAll = args.some((arg) => ["--help", "-h", "help", "completion"].includes(arg));
+  // After -p, a word such as "usage" is the prompt.
+  const headless = args.some((arg) => PRINT_FLAGS.includes(arg)) && !Object.hasOwn(COMMANDS, args[0] ?? "");
+  if (wantsAll && !headless) program.helpCommand(true);
+  for (const [name, load] of Object.entries(COMMANDS)) {
+    if (!headless && (wantsAll || args.includes(name))) (await load()).register(program, withContext);
+  }
+  addFolderOption(program);
+  return program;
+}
+
 /** Resolves to the exit code. */
 export async function runProgram(args: string[], assetDirectory: string): Promise<number> {
   let exitCode = 0;
@@ -66,24 +86,10 @@ export async function runProgram(args: string[], assetDirectory: string): Promis
     }
   };
 
-  const program = new Command("tiller")
-    .description("A coding agent you can leave alone.")
-    .version(TILLER_VERSION, "--version")
-    .enablePositionalOptions()
-    .exitOverride()
-    .hook("preAction", (_, command) => {
-      folder = command.optsWithGlobals<{ cwd?: string }>().cwd;
-    });
-  addTaskCommand(program, withContext, Object.keys(COMMANDS));
-
-  const wantsAll = args.some((arg) => ["--help", "-h", "help", "completion"].includes(arg));
-  // After -p, a word such as "usage" is the prompt.
-  const headless = args.some((arg) => PRINT_FLAGS.includes(arg)) && !Object.hasOwn(COMMANDS, args[0] ?? "");
-  if (wantsAll && !headless) program.helpCommand(true);
-  for (const [name, load] of Object.entries(COMMANDS)) {
-    if (!headless && (wantsAll || args.includes(name))) (await load()).register(program, withContext);
-  }
-  addFolderOption(program);
+  const program = await buildProgram(args, withContext);
+  program.hook("preAction", (_, command) => {
+    folder = command.optsWithGlobals<{ cwd?: string }>().cwd;
+  });
   await program.parseAsync(protectPrompt(args), { from: "user" });
   return exitCode;
 }

@@ -20,7 +20,7 @@ function serverUrl(text: string): URL {
 export function register(program: Command, withContext: WithContext): void {
   const attach = program
     .command("attach")
-    .description("Open the full-screen interface on a server")
+    .description("open the full-screen interface on a server")
     .argument("<url>", "the server's address", serverUrl)
     .argument("[prompt]", "the task")
     .option("--token-file <file>", "read the token here instead of from TILLER_TOKEN")

@@ -28,13 +28,13 @@ async function show({ client, cwd }: CliContext, options: { json?: boolean }): P
 export function register(program: Command, withContext: WithContext): void {
   const config = program
     .command("config")
-    .description("Show each setting and where it came from")
+    .description("show each setting and where it came from")
     .option("--json", "print JSON")
     .action((options: { json?: boolean }) => withContext((context) => show(context, options)));
 
   config
     .command("set <key> <value>")
-    .description("Set one value in your config file")
+    .description("set one value in your config file")
     .action((key: string, value: string) =>
       withContext(async ({ client, home }) => {
         await client.request({ type: "set_config", key, value });
@@ -45,7 +45,7 @@ export function register(program: Command, withContext: WithContext): void {
 
   config
     .command("unset <key>")
-    .description("Remove one value from your config file")
+    .description("remove one value from your config file")
     .action((key: string) =>
       withContext(async ({ client, home }) => {
         await client.request({ type: "unset_config", key });

@@ -19,7 +19,7 @@ function findings({ checks, deno }: RequestReply<"doctor">, script: string): str
 export function register(program: Command, withContext: WithContext): void {
   program
     .command("doctor")
-    .description("Examine the installation, offline")
+    .description("examine the installation, offline")
     .option("--check-api", "also send one tiny request to the model")
     .option("--json", "print JSON")
     .action((options: { checkApi?: boolean; json?: boolean }) =>

@@ -5,7 +5,7 @@ import type { WithContext } from "../command.ts";
 
 export function register(program: Command, withContext: WithContext): void {
   addQueryOptions(program.command("map"))
-    .description("Show the most referenced symbols")
+    .description("show the most referenced symbols")
     .option("--tokens <count>", "the budget (1500)", count)
     .action((options: QueryOptions) =>
       withContext((context) => {

@@ -74,7 +74,7 @@ async function logIn(
 }
 
 export function register(program: Command, withContext: WithContext): void {
-  const mcp = program.command("mcp").description("Add, try and log in to MCP servers");
+  const mcp = program.command("mcp").description("add, try and log in to MCP servers");
   const verb = (usage: string, description: string, isDefault = false): Command =>
     mcp.command(usage, { isDefault }).description(description).option("--json", "print JSON");
 

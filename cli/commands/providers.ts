@@ -19,7 +19,7 @@ function providerTable({ providers }: RequestReply<"providers">): string {
 export function register(program: Command, withContext: WithContext): void {
   program
     .command("providers")
-    .description("List the model providers, and which have a key")
+    .description("list the model providers, and which have a key")
     .option("--json", "print JSON")
     .action((options: { json?: boolean }) =>
       withContext(async ({ client, cwd }) => {

@@ -5,7 +5,7 @@ import type { WithContext } from "../command.ts";
 
 export function register(program: Command, withContext: WithContext): void {
   addQueryOptions(program.command("related <symbol>"))
-    .description("Show a symbol's definitions, callers and importers")
+    .description("show a symbol's definitions, callers and importers")
     .option("--limit <count>", "places of each kind (30)", count)
     .action((symbol: string, options: QueryOptions) =>
       withContext((context) => {

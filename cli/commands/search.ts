@@ -5,7 +5,7 @@ import type { WithContext } from "../command.ts";
 
 export function register(program: Command, withContext: WithContext): void {
   addQueryOptions(program.command("search <text...>"))
-    .description("Rank the project's files by words or names")
+    .description("rank the project's files by words or names")
     .option("--limit <count>", "files to show (10)", count)
     .action((words: string[], options: QueryOptions) =>
       withContext((context) => {

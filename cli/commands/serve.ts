@@ -90,7 +90,7 @@ export function addServeOptions(command: Command): Command {
 export function register(program: Command, withContext: WithContext): void {
   const serve = program
     .command("serve")
-    .description("Serve the HTTP API and the web app; run options become each session's defaults")
+    .description("serve the HTTP API and the web app; run options become each session's defaults")
     .option("--http", "speak HTTP (the default)");
   addServeOptions(serve).action((flags: ServeFlags) =>
     withContext(async (context) => (await import("../serving.ts")).serve(context, flags)),

@@ -114,7 +114,7 @@ async function setup(context: CliContext, { keyStdin, checkApi, json, ...flags }
 export function register(program: Command, withContext: WithContext): void {
   program
     .command("setup")
-    .description("Choose a provider and model, and store a key")
+    .description("choose a provider and model, and store a key")
     .option("--provider <name>", "a preset, or a new name with --base-url")
     .addOption(new Option("--region <region>", "where a preset has both").choices(["global", "china"]))
     .option("--base-url <url>", "a local server or gateway")

@@ -49,7 +49,7 @@ async function trust({ client, cwd }: CliContext, options: TrustOptions): Promis
 export function register(program: Command, withContext: WithContext): void {
   program
     .command("trust")
-    .description("Review this project's config and let it apply in full")
+    .description("review this project's config and let it apply in full")
     .option("-y, --yes", "trust it without asking")
     .addOption(new Option("--revoke", "stop trusting it").conflicts("yes"))
     .option("--json", "print JSON; changes nothing without --yes")

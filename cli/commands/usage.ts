@@ -53,7 +53,7 @@ function usageCsv({ rows }: Usage, by: UsageGroup): string {
 export function register(program: Command, withContext: WithContext): void {
   program
     .command("usage")
-    .description("Show requests, tokens and cost")
+    .description("show requests, tokens and cost")
     .addOption(new Option("--by <group>", "one row for each").choices(USAGE_GROUPS).default("model"))
     .option("--json", "print JSON")
     .addOption(new Option("--csv", "print CSV").conflicts("json"))

@@ -12,7 +12,7 @@ const OWN_FLAGS = ["app", "open", "json", "cwd"];
 export function register(program: Command, withContext: WithContext): void {
   const web = program
     .command("web")
-    .description("Start the server and open the web app, signed in")
+    .description("start the server and open the web app, signed in")
     .option("--app", "open it in a window of its own, through Chrome, Edge or Chromium")
     .option("--no-open", "print a sign-in link instead");
   addServeOptions(web).action((flags: WebFlags) => {

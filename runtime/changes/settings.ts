@@ -3,8 +3,12 @@ import * as z from "zod";
 export const changeSettings = {
   checkpoints: z
     .strictObject({
-      quota_mb: z.number().positive().default(2048).describe("For all projects and sessions together"),
-      max_file_mb: z.number().positive().max(1024).default(32).describe("Larger files are skipped"),
+      quota_mb: z
+        .number()
+        .positive()
+        .default(2048)
+        .describe("Room for [checkpoints](changes.md), for all projects together"),
+      max_file_mb: z.number().positive().max(1024).default(32).describe("Snapshots skip larger files"),
     })
     .prefault({}),
 };

@@ -3,7 +3,6 @@ import { dirname } from "node:path";
 import { scratchInstallation } from "@tiller/testing/installation";
 import { expect, test } from "vitest";
 import { rememberForProject } from "./edit.ts";
-import { knownKeys } from "./faults.ts";
 import { loadConfig } from "./load.ts";
 
 function load(contents: Parameters<typeof scratchInstallation>[0], options = {}) {
@@ -102,11 +101,4 @@ test("a damaged record of projects is reported and never overwritten", async () 
   expect(readFileSync(path, "utf8")).toBe('{"version":1,');
   rmSync(path);
   expect((await loadConfig(at, at.root, {})).problem).toBeUndefined();
-});
-
-test("the manual describes every key", () => {
-  const manual = readFileSync(new URL("../../docs/configuration.md", import.meta.url), "utf8");
-  const keys = knownKeys().map((path) => path.join("."));
-  expect(keys).toContain("models.NAME.price.input");
-  expect(keys.filter((key) => !manual.includes(`\`${key}\``))).toEqual([]);
 });

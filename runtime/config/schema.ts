@@ -14,7 +14,7 @@ import { shellSettings } from "../tools/shell/settings.ts";
 import { webSettings } from "../web/settings.ts";
 
 export const configSchema = z.strictObject({
-  version: z.literal(1).optional().describe("The format of this file"),
+  version: z.literal(1).optional().describe("The file's format; a newer one is refused"),
   language: z.enum(["en", "zh"]).optional().describe("Of the interface; the locale's by default"),
   ...modelSettings,
   ...routingSettings,

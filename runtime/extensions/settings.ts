@@ -32,14 +32,17 @@ export const hookEntry = z.strictObject({
 });
 export type Hook = z.infer<typeof hookEntry>;
 
-const hookList = z.array(hookEntry).optional();
+const hookList = z.array(hookEntry).optional().describe("The [hooks](extensions.md#hooks) for this event");
 const byEvent = Object.fromEntries(HOOK_EVENTS.map((event) => [event, hookList])) as Record<HookEvent, typeof hookList>;
 
 export const extensionSettings = {
   hooks: z
     .strictObject({
       ...byEvent,
-      from_claude: z.boolean().optional().describe("Whether the hooks in ~/.claude/settings.json apply"),
+      from_claude: z
+        .boolean()
+        .optional()
+        .describe("Whether the hooks in `~/.claude/settings.json` apply; they do unless your own file says not"),
     })
     .default({}),
 };

@@ -7,20 +7,28 @@ const seconds = z.number().positive().max(86_400);
 
 export const serverEntry = z
   .strictObject({
-    command: z.string().trim().min(1).optional(),
-    args: z.array(z.string()).optional(),
-    env: texts.optional(),
-    cwd: z.string().optional(),
-    url: z.string().trim().min(1).optional(),
-    type: z.enum(["stdio", "http", "sse"]).optional(),
-    headers: texts.optional(),
-    client_id: z.string().optional().describe("For an OAuth server that does not register clients"),
-    client_secret: z.string().optional(),
-    callback_port: z.int().min(1).max(65_535).optional(),
-    timeout: seconds.optional().describe("Seconds that a call may go without an answer or progress"),
-    startup_timeout: seconds.optional(),
-    roles: z.array(z.string()).optional().describe("The only agents that may use it; the user's own is `main`"),
-    disabled: z.boolean().optional(),
+    command: z.string().trim().min(1).optional().describe("The program of a local [server](mcp.md)"),
+    args: z.array(z.string()).optional().describe("Its arguments"),
+    env: texts.optional().describe("Variables for it"),
+    cwd: z.string().optional().describe("Where it starts; else the project's root"),
+    url: z.string().trim().min(1).optional().describe("The address of a remote server"),
+    type: z.enum(["stdio", "http", "sse"]).optional().describe("Needed only for `sse`, the older HTTP transport"),
+    headers: texts.optional().describe("Sent to a remote server"),
+    client_id: z
+      .string()
+      .optional()
+      .describe("An OAuth client that you registered yourself; else one is registered at login"),
+    client_secret: z.string().optional().describe("That client's secret"),
+    callback_port: z
+      .int()
+      .min(1)
+      .max(65_535)
+      .optional()
+      .describe("The port of that client's redirect, `http://127.0.0.1:PORT/callback`; else any free one"),
+    timeout: seconds.optional().describe("Seconds that a call may go without an answer or progress; else 120"),
+    startup_timeout: seconds.optional().describe("Seconds to start or connect; else 60"),
+    roles: z.array(z.string()).optional().describe("The only agents that may use it; yours is `main`"),
+    disabled: z.boolean().optional().describe("Keeps the entry without offering it"),
   })
   .refine(({ command, url }) => !command !== !url, "must have either a command or a url")
   .refine(

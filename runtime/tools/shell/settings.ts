@@ -6,7 +6,10 @@ const seconds = z.number().positive().max(2_000_000);
 export const shellSettings = {
   shell: z
     .strictObject({
-      program: z.string().optional().describe("bash where there is one, else sh; PowerShell on Windows"),
+      program: z
+        .string()
+        .optional()
+        .describe("What runs [commands](commands.md); else bash or sh, and PowerShell on Windows"),
       timeout: seconds.default(120).describe("Seconds, for a call that sets none"),
       max_timeout: seconds.default(3600).describe("The most seconds that a call may ask for"),
       max_output: z
