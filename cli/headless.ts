@@ -2,6 +2,7 @@ import { emptyTotal } from "@tiller/runtime/ledger/total";
 import { describeResult } from "@tiller/runtime/presentation/evidence";
 import { EXIT_CODES } from "@tiller/runtime/protocol/choices";
 import type { Command } from "@tiller/runtime/protocol/commands";
+import { turnEnding } from "@tiller/runtime/protocol/ending";
 import type { Result, SessionEvent } from "@tiller/runtime/protocol/events";
 import { messageOf, TillerError } from "@tiller/runtime/support/errors";
 import type { CliContext } from "./command.ts";
@@ -49,17 +50,13 @@ export async function runTurn(
   begin: () => Promise<unknown>,
   show: (event: SessionEvent) => void,
 ): Promise<Result> {
-  let heard: (ending: Result | TillerError) => void;
-  const ended = new Promise<Result | TillerError>((resolve) => {
-    heard = resolve;
-  });
+  const ending = turnEnding();
   let prompted = false;
   await client.subscribe(id, {
     after,
     onEvent(event) {
-      if (event.type === "turn_lost") heard(new TillerError("failed", event.reason));
-      else if (event.type !== "result") show(event);
-      else if (prompted) heard(event);
+      if (event.type !== "result" && event.type !== "turn_lost") show(event);
+      else if (prompted) ending.hear(event);
     },
   });
 
@@ -73,9 +70,7 @@ export async function runTurn(
   prompted = true;
   await begin();
   if (stopping) await client.send(id, { type: "interrupt" });
-  const ending = await ended;
-  if (ending instanceof TillerError) throw ending;
-  return ending;
+  return ending.result();
 }
 
 /** With `--json` the last line is a result even when no turn could start. */

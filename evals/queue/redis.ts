@@ -42,12 +42,3 @@ export async function connect(url: string, onNotice: (text: string) => void): Pr
 
 /** What an outage causes. `connect` has told of that already. */
 export const isOutage = (error: Error): boolean => /ECONN|EPIPE|Connection is closed|LOADING/.test(`${error}`);
-
-/** Settles as `work` does, or as soon as the signal aborts: a command waits for as long as Redis is away. */
-export function unlessAborted(work: Promise<void>, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    if (signal.aborted) resolve();
-    signal.addEventListener("abort", () => resolve(), { once: true });
-    work.then(resolve, reject);
-  });
-}

@@ -1,4 +1,5 @@
 import type { Clock } from "@tiller/runtime/ports/host";
+import { unlessAborted } from "@tiller/runtime/support/abort";
 import { plural } from "@tiller/runtime/support/text";
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
@@ -8,7 +9,7 @@ import type { Dispatch } from "../runner/run.ts";
 import type { RunStore } from "../runner/store.ts";
 import { digest, fingerprintOf, type Task } from "../runner/task.ts";
 import { budgetKey, JOB_VERSION, type JobData, KEEP_SECONDS, QUEUE_NAME, requirePortable } from "./protocol.ts";
-import { connect, isOutage, unlessAborted } from "./redis.ts";
+import { connect, isOutage } from "./redis.ts";
 
 const POLL_MS = 100;
 const RESUBMIT_MS = 60_000;
@@ -100,7 +101,10 @@ export function throughQueue(clock: Clock, { url, mode, onNotice }: QueueSetting
     }
 
     try {
-      await unlessAborted(follow(), signal);
+      // A command waits for as long as Redis is away.
+      await unlessAborted(follow(), signal).catch((error) => {
+        if (!signal.aborted) throw error;
+      });
     } finally {
       redis.disconnect();
     }

@@ -2,13 +2,13 @@ import type { LoadedConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { SYSTEM_PROMPT } from "../context/system-prompt.ts";
 import { redactorFor } from "../policy/redact.ts";
+import { turnEnding } from "../protocol/ending.ts";
 import type { Fact, Result, SessionEvent } from "../protocol/events.ts";
 import type { RunOptions } from "../protocol/options.ts";
 import { LiveSession } from "../session/live.ts";
 import { LOG_VERSION } from "../session/locations.ts";
 import type { Origin, Session, Workspace } from "../session/session.ts";
 import { LogWriter } from "../session/writer.ts";
-import { TillerError } from "../support/errors.ts";
 import { randomId } from "../support/ids.ts";
 import { toolsFor } from "../tools/sources.ts";
 import { MAIN_ROLE } from "./conversation.ts";
@@ -121,15 +121,11 @@ export async function runChild(
   task: ChildTask,
   signal: AbortSignal,
 ): Promise<{ text: string; result: Result }> {
-  let heard: (ending: Result | TillerError) => void;
-  const ended = new Promise<Result | TillerError>((resolve) => {
-    heard = resolve;
-  });
+  const ending = turnEnding();
   const child = new ChildSession(parent, task, (event) => {
     if (event.type === "tool_started") task.progress?.(`${event.tool} ${event.title}\n`);
     if (event.type === "retrying") task.progress?.(`${event.reason} Retry ${event.attempt}.\n`);
-    if (event.type === "turn_lost") heard(new TillerError("failed", event.reason));
-    if (event.type === "result") heard(event);
+    ending.hear(event);
   });
   const turns = turnsOf(child);
   const interrupt = (): void => void turns.interrupt();
@@ -149,9 +145,7 @@ export async function runChild(
       const work = await beginTask(turn, { text });
       return () => task.drive?.(turn, work) ?? work();
     });
-    const result = await ended;
-    signal.throwIfAborted();
-    if (result instanceof TillerError) throw result;
+    const result = await ending.result().finally(() => signal.throwIfAborted());
     return { text: result.text, result };
   } finally {
     signal.removeEventListener("abort", interrupt);

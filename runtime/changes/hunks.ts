@@ -1,4 +1,5 @@
-import { applyRegions, bytesToChars, charsToBytes, differences, type Region } from "./lines.ts";
+import { fromByteText, toByteText } from "../support/byte-text.ts";
+import { applyRegions, differences, type Region } from "./lines.ts";
 
 const CONTEXT = 3;
 
@@ -13,7 +14,7 @@ export interface Hunk {
   regions: Region[];
 }
 
-const linesOf = (bytes: Uint8Array): string[] => bytesToChars(bytes).match(/[^\n]*\n|[^\n]+/g) ?? [];
+const linesOf = (bytes: Uint8Array): string[] => toByteText(bytes).match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 export function hunksOf(before: Uint8Array, after: Uint8Array): Hunk[] {
   const old = linesOf(before);
@@ -48,5 +49,5 @@ export function hunksOf(before: Uint8Array, after: Uint8Array): Hunk[] {
 /** `after` as it would be without the hunks of these numbers, which count from 1. */
 export function withoutHunks(before: Uint8Array, after: Uint8Array, numbers: readonly number[]): Uint8Array {
   const kept = hunksOf(before, after).flatMap(({ regions }, index) => (numbers.includes(index + 1) ? [] : regions));
-  return charsToBytes(applyRegions(linesOf(before), kept).join(""));
+  return fromByteText(applyRegions(linesOf(before), kept).join(""));
 }

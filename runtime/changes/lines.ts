@@ -1,17 +1,5 @@
 import { diffArrays } from "diff";
 
-// Content is handled as a string with one character for each byte, so that no encoding is assumed or altered.
-
-export function bytesToChars(bytes: Uint8Array): string {
-  let chars = "";
-  for (let at = 0; at < bytes.length; at += 8192) chars += String.fromCharCode(...bytes.subarray(at, at + 8192));
-  return chars;
-}
-
-export function charsToBytes(chars: string): Uint8Array {
-  return new Uint8Array(chars.length).map((_, at) => chars.charCodeAt(at));
-}
-
 /** The old lines from `start` up to `end` give way to `lines`. */
 export interface Region {
   start: number;

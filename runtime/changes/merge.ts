@@ -1,5 +1,6 @@
+import { fromByteText, toByteText } from "../support/byte-text.ts";
 import { isBinary } from "../support/diff.ts";
-import { applyRegions, bytesToChars, charsToBytes, differences, type Region } from "./lines.ts";
+import { applyRegions, differences, type Region } from "./lines.ts";
 
 const BYTE_ORDER_MARK = "\xef\xbb\xbf";
 
@@ -33,10 +34,10 @@ const isSame = (a: Region, b: Region): boolean =>
  */
 export function merge(base: Uint8Array, wanted: Uint8Array, current: Uint8Array): Uint8Array | undefined {
   if ([base, wanted, current].some(isBinary)) return undefined;
-  const [baseText, currentText] = [bytesToChars(base), bytesToChars(current)];
+  const [baseText, currentText] = [toByteText(base), toByteText(current)];
   const restyle = restyler(baseText, currentText);
   const lines = restyle(baseText).split("\n");
-  const regions = [restyle(bytesToChars(wanted)), currentText]
+  const regions = [restyle(toByteText(wanted)), currentText]
     .flatMap((text) => differences(lines, text.split("\n")))
     .sort((a, b) => a.start - b.start || a.end - b.end);
 
@@ -47,5 +48,5 @@ export function merge(base: Uint8Array, wanted: Uint8Array, current: Uint8Array)
     if (last && (region.start < last.end || region.end === last.start)) return undefined;
     merged.push(region);
   }
-  return charsToBytes(applyRegions(lines, merged).join("\n"));
+  return fromByteText(applyRegions(lines, merged).join("\n"));
 }

@@ -1,11 +1,11 @@
 import type { Redactor } from "../policy/redact.ts";
 import type { Version } from "../protocol/changes.ts";
 import type { Session } from "../session/session.ts";
+import { fromByteText, isUtf8 } from "../support/byte-text.ts";
 import { isBinary } from "../support/diff.ts";
 import { binaryPatch } from "./binary-patch.ts";
 import type { Contents } from "./contents.ts";
 import type { Hunk } from "./hunks.ts";
-import { bytesToChars, charsToBytes } from "./lines.ts";
 import { lineRedactor } from "./secrets.ts";
 import { whySkipped } from "./skipped.ts";
 import { hasContent, type Move, shownPath } from "./versions.ts";
@@ -71,8 +71,6 @@ function remarksOn({ session, contents }: Viewer, { from, path, before, after }:
 }
 
 const isText = (bytes: Uint8Array): boolean => !isBinary(bytes);
-const isUtf8 = (bytes: Uint8Array): boolean =>
-  bytesToChars(new TextEncoder().encode(utf8.decode(bytes))) === bytesToChars(bytes);
 
 /** With `exact`, content that text cannot carry is given as a binary patch. */
 export async function filePatch(viewer: Viewer, move: Move, exact: boolean): Promise<FilePatch> {
@@ -106,7 +104,7 @@ export async function filePatch(viewer: Viewer, move: Move, exact: boolean): Pro
 
   patch.redacted = redactLine !== undefined && !sides.every(isUtf8);
   const show = (signed: string): string[] => {
-    const line = utf8.decode(charsToBytes(signed.slice(1).replace(/\n$/, "")));
+    const line = utf8.decode(fromByteText(signed.slice(1).replace(/\n$/, "")));
     const shown = redactLine?.(line) ?? line;
     patch.redacted ||= shown !== line;
     return signed.endsWith("\n") ? [signed[0] + shown] : [signed[0] + shown, NO_NEWLINE];

@@ -1,3 +1,4 @@
+import { LATE, within } from "../support/abort.ts";
 import type { ToolContext, ToolOutput } from "../tools/tool.ts";
 import { askIndex } from "./ask.ts";
 import { indexProgress } from "./index/open.ts";
@@ -7,7 +8,6 @@ import type { QueryScope } from "./queries/scope.ts";
 import { searchFor } from "./queries/search.ts";
 import { renderMap, renderRelated, renderSearch } from "./render.ts";
 import { readerOf } from "./session-reader.ts";
-import { LATE, within } from "./within.ts";
 
 const PATIENCE_SECONDS = 20;
 

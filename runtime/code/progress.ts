@@ -1,6 +1,6 @@
 import type { Client } from "../protocol/client.ts";
 import type { IndexProgress } from "../protocol/code.ts";
-import { LATE, within } from "./within.ts";
+import { LATE, within } from "../support/abort.ts";
 
 const EVERY_MS = 500;
 

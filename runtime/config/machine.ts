@@ -5,6 +5,7 @@ import { OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import { runGit } from "../session/run-git.ts";
 import type { Installation } from "../session/session.ts";
 import { workspaceAt } from "../session/workspace.ts";
+import { stopOnAbort } from "../support/abort.ts";
 import { codeOf } from "../support/errors.ts";
 import { randomId } from "../support/ids.ts";
 import { decode, oneLine, quote } from "../support/text.ts";
@@ -49,9 +50,7 @@ export async function checkShell(host: Host, config: Config, root: string): Prom
       containment: undefined,
       onOutput,
     });
-    const signal = AbortSignal.timeout(PATIENCE_MS);
-    signal.addEventListener("abort", () => command.kill());
-    const { code } = await command.exited;
+    const { code } = await stopOnAbort(command.exited, AbortSignal.timeout(PATIENCE_MS), () => command.kill());
     const name = config.shell.program ?? "The default shell";
     if (code === 0) return ["ok", `${name} runs commands`];
     return ["fail", `${name} exited with ${code}. Check shell.program. ${oneLine(said.join(""), 200)}`];

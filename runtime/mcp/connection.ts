@@ -9,6 +9,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/client/validators/cf-worker";
+import { LATE, within } from "../support/abort.ts";
 import { messageOf, TillerError } from "../support/errors.ts";
 import { RUN_FLAGS } from "../support/grants.ts";
 import { basename } from "../support/path-syntax.ts";
@@ -85,21 +86,11 @@ export class Connection {
 
   async open(signal: AbortSignal): Promise<void> {
     const seconds = this.#entry.startup_timeout ?? STARTUP_SECONDS;
-    const late = new TillerError("failed", `It did not answer within ${seconds} s. Its startup_timeout sets that.`);
-    let giveUp = (): void => undefined;
-    const timer = setTimeout(() => giveUp(), seconds * 1000);
-    try {
-      // The SDK's own limit covers the handshake, but not a transport that is still opening.
-      await new Promise<void>((resolve, reject) => {
-        giveUp = (): void => reject(signal.aborted ? signal.reason : late);
-        signal.addEventListener("abort", giveUp);
-        signal.throwIfAborted();
-        this.client.connect(this.#transport, { timeout: 2 * seconds * 1000 }).then(resolve, reject);
-      });
-    } finally {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", giveUp);
-    }
+    signal.throwIfAborted();
+    // The SDK's own limit covers the handshake, but not a transport that is still opening.
+    const connecting = this.client.connect(this.#transport, { timeout: 2 * seconds * 1000 });
+    if ((await within(connecting, seconds * 1000, signal)) === LATE)
+      throw new TillerError("failed", `It did not answer within ${seconds} s. Its startup_timeout sets that.`);
   }
 
   options(signal: AbortSignal): RequestOptions {

@@ -2,6 +2,7 @@ import type { BlobResourceContents, ContentBlock, TextResourceContents } from "@
 import type { Image } from "../protocol/messages.ts";
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, outputDirectory } from "../session/locations.ts";
 import type { Session } from "../session/session.ts";
+import { fromByteText } from "../support/byte-text.ts";
 import { contentHash } from "../support/ids.ts";
 import { decode } from "../support/text.ts";
 import { imageType, showImage } from "../tools/files/image.ts";
@@ -23,7 +24,7 @@ async function save(session: Session, bytes: Uint8Array<ArrayBuffer>): Promise<s
 
 /** An image goes by its bytes, not its label: one that a provider rejects would fail every later request. */
 async function binary(session: Session, data: string, type: string, images: Image[]): Promise<string> {
-  const bytes = Uint8Array.from(atob(data), (character) => character.charCodeAt(0));
+  const bytes = fromByteText(atob(data));
   if (/^text\/|[/+](json|xml)$/.test(type)) return decode(bytes);
   const mediaType = imageType(bytes);
   let why = "";

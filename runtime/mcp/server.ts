@@ -1,6 +1,7 @@
 import type { Client, RequestOptions } from "@modelcontextprotocol/client";
 import * as z from "zod";
 import { secretsOfServer } from "../policy/secret-values.ts";
+import { unlessAborted } from "../support/abort.ts";
 import { TillerError } from "../support/errors.ts";
 import type { Connection } from "./connection.ts";
 import { expanded, type Site } from "./launch.ts";
@@ -43,16 +44,6 @@ async function list(client: Client, options: RequestOptions): Promise<Listing> {
       arguments: named.map(({ name, required = false }) => ({ name, required })),
     })),
   };
-}
-
-/** Stops waiting without stopping the work, which others may share. */
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const stop = (): void => reject(signal.reason);
-    if (signal.aborted) stop();
-    signal.addEventListener("abort", stop);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", stop));
-  });
 }
 
 /** A configured server. It starts on first use, and again on the next use after it has died. */

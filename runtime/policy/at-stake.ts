@@ -1,6 +1,7 @@
 import { startCommand } from "../sandbox/start.ts";
 import type { Session } from "../session/session.ts";
-import { firstFew, quote } from "../support/text.ts";
+import { stopOnAbort } from "../support/abort.ts";
+import { firstFew, quote, textSink } from "../support/text.ts";
 import { type Invocation, UNKNOWN } from "./shell/model.ts";
 
 const MOST_LINES = 20;
@@ -23,18 +24,14 @@ export async function describeStake(session: Session, { cwd, danger }: Invocatio
     cwd,
   ];
   const command = previews.map((args) => `${[...git, ...args].map(quote).join(" ")} 2>/dev/null`).join(" && ");
-  const decoder = new TextDecoder();
-  let output = "";
+  const output = textSink();
   const running = await startCommand(session, {
     command,
     access: { writes: false, git: false, network: false, unsandboxed: false },
-    onOutput: (bytes) => {
-      output += decoder.decode(bytes, { stream: true });
-    },
+    onOutput: output.add,
   });
-  const timer = setTimeout(() => running.kill(), PATIENCE_MS);
-  const { code } = await running.exited.finally(() => clearTimeout(timer));
-  const lines = output.split("\n").filter(Boolean);
+  const { code } = await stopOnAbort(running.exited, AbortSignal.timeout(PATIENCE_MS), () => running.kill());
+  const lines = output.finish().split("\n").filter(Boolean);
   if (lines.length === 0)
     return code === 0 ? " As things stand, nothing would go." : " Git could not list what would go.";
   const listed = firstFew(lines, MOST_LINES).map((line) => line.replace(/^Would remove /, "").trim());

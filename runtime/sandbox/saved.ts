@@ -1,5 +1,6 @@
 import type { Files } from "../ports/files.ts";
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../session/locations.ts";
+import { fromByteText, toByteText } from "../support/byte-text.ts";
 import { dirname } from "../support/path-syntax.ts";
 
 /** What was at a path, in a form that JSON keeps. Null stands for nothing. */
@@ -11,16 +12,10 @@ export type Saved =
   | null;
 
 const MAX_KEPT_BYTES = 16_000_000;
-const PIECE = 8192;
 
 /** One character a byte. */
 async function bytesOf(files: Files, path: string): Promise<string> {
-  const bytes = (await files.read(path)) ?? new Uint8Array();
-  let text = "";
-  for (let at = 0; at < bytes.length; at += PIECE) {
-    text += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + PIECE));
-  }
-  return text;
+  return toByteText((await files.read(path)) ?? new Uint8Array());
 }
 
 export async function save(files: Files, path: string): Promise<Saved> {
@@ -68,10 +63,7 @@ export async function putBack(
     if (saved) await files.makeDirectory(saved.kind === "directory" ? path : dirname(path));
     if (saved?.kind === "link") await files.makeLink(path, saved.target);
     if (saved?.kind === "file") {
-      await files.write(
-        path,
-        Uint8Array.from(saved.bytes, (byte) => byte.charCodeAt(0)),
-      );
+      await files.write(path, fromByteText(saved.bytes));
       await files.setMode(path, saved.mode);
     }
   }

@@ -1,5 +1,6 @@
 import type { Environment, Processes } from "../ports/processes.ts";
-import { encode } from "./text.ts";
+import { stopOnAbort } from "./abort.ts";
+import { encode, textSink } from "./text.ts";
 
 export interface CaptureRequest {
   program: string;
@@ -15,17 +16,6 @@ export interface Captured {
   code: number;
   stdout: string;
   stderr: string;
-}
-
-function textSink(): { add(bytes: Uint8Array): void; finish(): string } {
-  const decoder = new TextDecoder();
-  let text = "";
-  return {
-    add(bytes) {
-      text += decoder.decode(bytes, { stream: true });
-    },
-    finish: () => text + decoder.decode(),
-  };
 }
 
 /** Runs a trusted program to its end, outside the sandbox. An abort kills it and rejects with the signal's reason. */
@@ -50,10 +40,7 @@ export async function capture(
     child.write(typeof input === "string" ? encode(input) : input);
     child.endInput();
   }
-  if (signal?.aborted) child.kill();
-  signal?.addEventListener("abort", child.kill);
-  const { code } = await child.exited;
-  signal?.removeEventListener("abort", child.kill);
+  const { code } = await stopOnAbort(child.exited, signal, child.kill);
   signal?.throwIfAborted();
   return { code, stdout: stdout.finish(), stderr: stderr.finish() };
 }

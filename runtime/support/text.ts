@@ -54,3 +54,16 @@ export function firstFew(
 export function listed(names: readonly string[], separator = ", "): string {
   return firstFew(names, 30).join(separator);
 }
+
+/** Gathers a stream's text, up to `most` bytes of it. */
+export function textSink(most = Infinity): { add(bytes: Uint8Array): void; finish(): string } {
+  const stream = new TextDecoder();
+  let [text, room] = ["", most];
+  return {
+    add(bytes) {
+      text += stream.decode(bytes.subarray(0, room), { stream: true });
+      room = Math.max(0, room - bytes.length);
+    },
+    finish: () => text + stream.decode(),
+  };
+}

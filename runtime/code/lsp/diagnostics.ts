@@ -1,5 +1,5 @@
 import { type MessageConnection, ResponseError } from "vscode-jsonrpc/browser";
-import { LATE, within } from "../within.ts";
+import { LATE, within } from "../../support/abort.ts";
 import type { Documents } from "./documents.ts";
 import { type Capabilities, type Diagnostic, pathOf, uriOf } from "./wire.ts";
 

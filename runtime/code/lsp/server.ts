@@ -1,8 +1,8 @@
 import type { Session } from "../../session/session.ts";
+import { LATE, within } from "../../support/abort.ts";
 import { messageOf } from "../../support/errors.ts";
 import { basename } from "../../support/path-syntax.ts";
 import { ToolError } from "../../tools/tool.ts";
-import { LATE, within } from "../within.ts";
 import { type Connection, connect } from "./connection.ts";
 import { Diagnostics } from "./diagnostics.ts";
 import { Documents } from "./documents.ts";

@@ -1,11 +1,11 @@
 import { redactorFor } from "../../policy/redact.ts";
 import type { Session } from "../../session/session.ts";
+import { LATE, within } from "../../support/abort.ts";
 import { oneLine } from "../../support/text.ts";
 import { findTarget, notFound } from "../../tools/files/target.ts";
 import { type ToolContext, ToolError } from "../../tools/tool.ts";
 import { LINE_WIDTH } from "../ask.ts";
 import { offsetsOf } from "../queries/related.ts";
-import { LATE, within } from "../within.ts";
 import { readText } from "./documents.ts";
 import type { Conversation, LanguageServer } from "./server.ts";
 import { linesOf, type Position, uriOf } from "./wire.ts";

@@ -5,8 +5,9 @@ import { startPiped } from "../../sandbox/start.ts";
 import { sandboxStatus } from "../../sandbox/status.ts";
 import { topOf } from "../../session/lineage.ts";
 import type { Session } from "../../session/session.ts";
+import { stopOnAbort } from "../../support/abort.ts";
 import { randomId } from "../../support/ids.ts";
-import { encode } from "../../support/text.ts";
+import { encode, textSink } from "../../support/text.ts";
 import { bashTool } from "../../tools/shell/bash.ts";
 import type { CommandAccess, PreparedCall } from "../../tools/tool.ts";
 import type { Hook } from "../settings.ts";
@@ -47,19 +48,6 @@ async function requireConsent({ session, signal }: Turn, command: string): Promi
   approved.add(command);
 }
 
-/** Keeps the start of a stream. */
-function boundedSink(): { add(bytes: Uint8Array): void; text(): string } {
-  const decoder = new TextDecoder();
-  let [text, room] = ["", MOST_OUTPUT_BYTES];
-  return {
-    add(bytes) {
-      text += decoder.decode(bytes.subarray(0, room), { stream: true });
-      room = Math.max(0, room - bytes.length);
-    },
-    text: () => text.trim(),
-  };
-}
-
 /** Rejects when the hook cannot start or runs out of time. */
 export async function runProcess(
   turn: Turn,
@@ -70,7 +58,7 @@ export async function runProcess(
   const { host, home, workspace } = session;
   await requireConsent(turn, command);
   signal.throwIfAborted();
-  const [stdout, stderr] = [boundedSink(), boundedSink()];
+  const [stdout, stderr] = [textSink(MOST_OUTPUT_BYTES), textSink(MOST_OUTPUT_BYTES)];
   const child = await startPiped(session, {
     command,
     access: hookAccess(session),
@@ -84,16 +72,11 @@ export async function runProcess(
     late = true;
     child.kill();
   }, timeout * 1000);
-  const kill = (): void => child.kill();
-  signal.addEventListener("abort", kill);
-  if (signal.aborted) kill();
+
   child.write(encode(`${input}\n`));
   child.endInput();
-  const { code } = await child.exited.finally(() => {
-    clearTimeout(timer);
-    signal.removeEventListener("abort", kill);
-  });
+  const { code } = await stopOnAbort(child.exited, signal, () => child.kill()).finally(() => clearTimeout(timer));
   signal.throwIfAborted();
   if (late) throw new Error(`it was stopped at its time limit of ${timeout} s`);
-  return { code, stdout: stdout.text(), stderr: stderr.text() };
+  return { code, stdout: stdout.finish().trim(), stderr: stderr.finish().trim() };
 }

@@ -1,6 +1,6 @@
 import type { Redact } from "../../policy/redact-cut.ts";
+import { asBytes, fromByteText, isUtf8, toByteText } from "../../support/byte-text.ts";
 import { ToolError } from "../tool.ts";
-import { asBytes, fromByteText, isUtf8, toByteText } from "./byte-text.ts";
 import type { Edit } from "./edit.ts";
 import { findMatches, type Looseness, type Match } from "./match.ts";
 import { nearestText } from "./nearest.ts";

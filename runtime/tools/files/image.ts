@@ -1,6 +1,6 @@
 import type { Image } from "../../protocol/messages.ts";
+import { toByteText } from "../../support/byte-text.ts";
 import { ToolError, type ToolOutput } from "../tool.ts";
-import { toByteText } from "./byte-text.ts";
 
 // A provider that rejects an image rejects every later request of the conversation too.
 const MAX_BYTES = 3_750_000;

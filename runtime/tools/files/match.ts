@@ -1,4 +1,4 @@
-import { asBytes } from "./byte-text.ts";
+import { asBytes } from "../../support/byte-text.ts";
 
 // All text here is byte text.
 

@@ -1,5 +1,5 @@
 import { CUT_MARGIN, type Redact, redactCut } from "../../policy/redact-cut.ts";
-import { readable } from "./byte-text.ts";
+import { readable } from "../../support/byte-text.ts";
 
 const MOST_LINES = 30;
 const LINE_WIDTH = 300;

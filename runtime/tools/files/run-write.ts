@@ -1,10 +1,10 @@
 import type { Session } from "../../session/session.ts";
 import { rootHolding } from "../../session/workspace.ts";
+import { isUtf8 } from "../../support/byte-text.ts";
 import { contentHash } from "../../support/ids.ts";
 import { dirname } from "../../support/path-syntax.ts";
 import { decode, encode } from "../../support/text.ts";
 import { type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
-import { isUtf8 } from "./byte-text.ts";
 import { describe, knowledgeOf, previewRewrite, type Rewrite, readForRewrite, refuseMarker } from "./rewrite.ts";
 import { showFile } from "./run-read.ts";
 import { explained, findTarget } from "./target.ts";

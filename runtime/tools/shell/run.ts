@@ -1,4 +1,5 @@
 import type { Session } from "../../session/session.ts";
+import { stopOnAbort } from "../../support/abort.ts";
 import type { ToolContext, ToolOutput } from "../tool.ts";
 import type { BashInput } from "./bash.ts";
 import { type Ending, Execution, joinLines } from "./execution.ts";
@@ -46,9 +47,7 @@ async function runInForeground({ command, timeout }: BashInput, context: ToolCon
   const seconds = waitSeconds(session, timeout);
   const execution = await Execution.start(session, command, access);
   execution.expireAfter(seconds);
-  const interrupt = (): void => execution.stop("stopped");
-  if (signal.aborted) interrupt();
-  signal.addEventListener("abort", interrupt);
+
   const stopProgress = showProgress(execution, progress);
 
   const foreground = session.service(createForeground);
@@ -64,7 +63,9 @@ async function runInForeground({ command, timeout }: BashInput, context: ToolCon
   });
 
   try {
-    const outcome = await Promise.race([execution.ended, adopted]);
+    const outcome = await stopOnAbort(Promise.race([execution.ended, adopted]), signal, () =>
+      execution.stop("stopped"),
+    );
     if (typeof outcome !== "string") {
       const output = await report(execution, outcome, seconds);
       return access.writes && onlyEdits(session, command)
@@ -78,7 +79,6 @@ async function runInForeground({ command, timeout }: BashInput, context: ToolCon
   } finally {
     foreground.toJob = undefined;
     stopProgress();
-    signal.removeEventListener("abort", interrupt);
   }
 }
 

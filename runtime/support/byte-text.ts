@@ -1,6 +1,6 @@
-import { decode, encode } from "../../support/text.ts";
+import { decode, encode } from "./text.ts";
 
-// Edits work on strings that hold one byte in each character, so no byte outside a match is ever decoded.
+// Byte text holds one byte in each character, so that edits and merges neither assume nor alter an encoding.
 
 const ARGUMENTS_PER_CALL = 8192;
 
