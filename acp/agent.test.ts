@@ -1,8 +1,8 @@
 import { PassThrough, Readable, Writable } from "node:stream";
 import { client, methods, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
 import { DENO } from "@tiller/adapters/contract/test-support/runtimes";
-import { everything, stubIn, stubLog, use } from "@tiller/runtime/mcp/test-support/servers";
 import { startTiller } from "@tiller/testing/cli";
+import { everything, stubIn, stubLog, use } from "@tiller/testing/mcp/servers";
 import { makeProject } from "@tiller/testing/project";
 import { call, say, serveScript } from "@tiller/testing/script";
 import { expect, test } from "vitest";

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { serveProtected } from "@tiller/runtime/mcp/test-support/oauth-server";
-import { configWith, resultsOf, stubIn, stubLog, use } from "@tiller/runtime/mcp/test-support/servers";
 import { hostFor, startAgent } from "@tiller/testing/agent";
 import { runTiller, startTiller } from "@tiller/testing/cli";
+import { serveProtected } from "@tiller/testing/mcp/oauth-server";
+import { configWith, resultsOf, stubIn, stubLog, use } from "@tiller/testing/mcp/servers";
 import { makeProject } from "@tiller/testing/project";
 import { say, serveScript } from "@tiller/testing/script";
 import { expect, test, vi } from "vitest";

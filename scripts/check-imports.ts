@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { ARROWS, checkSource } from "./import-rules.ts";
 
-const NOT_PRODUCT_SOURCE = /(^|\/)(node_modules|fixtures|contract|test-support|bench)\/|\.(test|d)\.ts$/;
+/** In runtime/ only tests are passed over: their helpers live in testing/. */
+const NOT_PRODUCT_SOURCE =
+  /\/node_modules\/|^(?!runtime\/).*\/(fixtures|contract|test-support|bench)\/|\.(test|d)\.ts$/;
 
 const problems: string[] = [];
 for (const workspace of Object.keys(ARROWS)) {

@@ -1,5 +1,5 @@
-import { delegate, team } from "@tiller/runtime/team/test-support/team";
 import { call, say } from "@tiller/testing/script";
+import { delegate, team } from "@tiller/testing/team/team";
 import { expect, test } from "vitest";
 import { gate, openTiller } from "./test-support/session.ts";
 

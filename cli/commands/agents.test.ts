@@ -1,9 +1,9 @@
 import { readdirSync, watch } from "node:fs";
 import { runUnder, TASK } from "@tiller/adapters/deno/test-support/run";
-import { delegate, team } from "@tiller/runtime/team/test-support/team";
 import { resultOf, runTiller, startTiller } from "@tiller/testing/cli";
 import { makeProject } from "@tiller/testing/project";
 import { call, say, serveScript } from "@tiller/testing/script";
+import { delegate, team } from "@tiller/testing/team/team";
 import { expect, test, vi } from "vitest";
 
 const write = (path) => call("write", { path, content: `${path}\n` });

@@ -1,5 +1,5 @@
 import { symlinkSync } from "node:fs";
-import { bash, edit, runSteps, treeOf } from "@tiller/runtime/changes/test-support/steps";
+import { bash, edit, runSteps, treeOf } from "@tiller/testing/changes/steps";
 import { resultOf, runTiller, startTiller } from "@tiller/testing/cli";
 import { makeProject } from "@tiller/testing/project";
 import { say, serveScript } from "@tiller/testing/script";

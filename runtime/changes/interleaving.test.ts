@@ -1,7 +1,7 @@
+import { bash, lines, startStepped, treeOf, whileRunning } from "@tiller/testing/changes/steps";
 import { call } from "@tiller/testing/script";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { bash, lines, startStepped, treeOf, whileRunning } from "./test-support/steps.ts";
 
 const NAMES = ["a", "b", "d/c"];
 

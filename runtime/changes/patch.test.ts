@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
+import { bash, edit, lines, runSteps, treeOf } from "@tiller/testing/changes/steps";
 import { makeProject } from "@tiller/testing/project";
 import { expect, test } from "vitest";
-import { bash, edit, lines, runSteps, treeOf } from "./test-support/steps.ts";
 
 test("the session's diff takes git from the old tree to the new, and back", async () => {
   const files = {

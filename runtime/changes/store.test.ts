@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { chmodSync, readdirSync, statSync, utimesSync } from "node:fs";
+import { bash, edit, runSteps, startStepped, treeOf } from "@tiller/testing/changes/steps";
 import { makeProject } from "@tiller/testing/project";
 import { expect, test, vi } from "vitest";
-import { bash, edit, runSteps, startStepped, treeOf } from "./test-support/steps.ts";
 
 const storeOf = (project) => `${project.tillerHome}/checkpoints/v1`;
 const namesIn = (project, folder) =>

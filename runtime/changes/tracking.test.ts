@@ -1,9 +1,9 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, readlinkSync, statSync, truncateSync } from "node:fs";
 import { startAgent } from "@tiller/testing/agent";
+import { bash, edit, runSteps, treeOf } from "@tiller/testing/changes/steps";
 import { makeProject } from "@tiller/testing/project";
 import { call } from "@tiller/testing/script";
 import { expect, test } from "vitest";
-import { bash, edit, runSteps, treeOf } from "./test-support/steps.ts";
 
 const summary = ({ changes }) => changes.map(({ kind, from, path }) => [kind, from, path].filter(Boolean).join(" "));
 

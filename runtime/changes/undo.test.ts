@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { bash, edit, lines, runSteps, startStepped, treeOf, whileRunning } from "@tiller/testing/changes/steps";
 import { makeProject } from "@tiller/testing/project";
 import { call } from "@tiller/testing/script";
 import { expect, test } from "vitest";
-import { bash, edit, lines, runSteps, startStepped, treeOf, whileRunning } from "./test-support/steps.ts";
 
 test("a file that the user created afterwards stays, even when the ignore rules changed", async () => {
   const files = { a: "old\n", ".gitignore": "*.csv\n" };

@@ -1,6 +1,6 @@
+import { isSummaryRequest, numberedFiles, reads, startLongTask } from "@tiller/testing/compaction/long-task";
 import { call, say } from "@tiller/testing/script";
 import { expect, test } from "vitest";
-import { isSummaryRequest, numberedFiles, reads, startLongTask } from "./test-support/long-task.ts";
 
 const refused = ({ server }) => server.requests.filter(({ rejected }) => rejected);
 const methods = (agent) => agent.all("history_compacted").map(({ method }) => method);

@@ -1,7 +1,7 @@
+import { startLongTask } from "@tiller/testing/compaction/long-task";
 import { call, say } from "@tiller/testing/script";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { startLongTask } from "./test-support/long-task.ts";
 
 const files = {
   tiny: "x",

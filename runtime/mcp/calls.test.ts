@@ -1,10 +1,10 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: server entries name variables this way
 import { type AgentSetup, startAgent } from "@tiller/testing/agent";
+import { configWith, resultsOf, stubIn, stubLog, use } from "@tiller/testing/mcp/servers";
 import { makeProject } from "@tiller/testing/project";
 import { call, say } from "@tiller/testing/script";
 import { expect, test, vi } from "vitest";
 import type { ServerEntry } from "./settings.ts";
-import { configWith, resultsOf, stubIn, stubLog, use } from "./test-support/servers.ts";
 
 const PATIENT = { timeout: 20_000 };
 const done = say("Done.");

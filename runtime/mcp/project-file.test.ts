@@ -1,9 +1,9 @@
 import { hostFor, startAgent } from "@tiller/testing/agent";
+import { configWith, resultsOf, stubIn, stubLog, use } from "@tiller/testing/mcp/servers";
 import { makeProject } from "@tiller/testing/project";
 import { say } from "@tiller/testing/script";
 import { expect, test } from "vitest";
 import { loadConfig } from "../config/load.ts";
-import { configWith, resultsOf, stubIn, stubLog, use } from "./test-support/servers.ts";
 
 const CLEAN = JSON.stringify({ mcpServers: { db: { command: "node", args: ["db.js", "5"] } } }, null, 2);
 

@@ -1,10 +1,10 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: server entries name variables this way
 import { startAgent } from "@tiller/testing/agent";
+import { configWith, everything, resultsOf, serveEverything, use } from "@tiller/testing/mcp/servers";
 import { call, say } from "@tiller/testing/script";
 import { expect, test } from "vitest";
 import type { SlashContext } from "../presentation/front-end.ts";
 import { listCommands, runSlash } from "../presentation/slash/table.ts";
-import { configWith, everything, resultsOf, serveEverything, use } from "./test-support/servers.ts";
 
 const TRANSPORTS = {
   stdio: async () => everything,

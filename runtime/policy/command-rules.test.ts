@@ -1,9 +1,8 @@
+import { command, NOT_READ_ONLY, outcome, type Setup, yolo } from "@tiller/testing/policy/judging";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { quote } from "../support/text.ts";
 import { ruleProblem } from "./rule-syntax.ts";
-
-import { command, NOT_READ_ONLY, outcome, type Setup, yolo } from "./test-support/judging.ts";
 
 describe("rules", () => {
   test.each([

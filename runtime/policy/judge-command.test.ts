@@ -1,7 +1,3 @@
-import { describe, expect, test } from "vitest";
-import { decide } from "./concerns.ts";
-import { judgeLosses } from "./judge-path.ts";
-
 import {
   command,
   home,
@@ -13,7 +9,10 @@ import {
   type Setup,
   scopeFor,
   yolo,
-} from "./test-support/judging.ts";
+} from "@tiller/testing/policy/judging";
+import { describe, expect, test } from "vitest";
+import { decide } from "./concerns.ts";
+import { judgeLosses } from "./judge-path.ts";
 
 describe("the tier table", () => {
   test.each([

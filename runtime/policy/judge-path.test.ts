@@ -1,7 +1,6 @@
+import { file, home, root, type Setup, yolo } from "@tiller/testing/policy/judging";
 import { describe, expect, test } from "vitest";
 import type { Target } from "./judge-path.ts";
-
-import { file, home, root, type Setup, yolo } from "./test-support/judging.ts";
 
 describe("file tools", () => {
   test.each([

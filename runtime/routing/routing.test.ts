@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { startAgent } from "@tiller/testing/agent";
+import { numberedFiles, reads } from "@tiller/testing/compaction/long-task";
 import { call, say, serveScript } from "@tiller/testing/script";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { numberedFiles, reads } from "../compaction/test-support/long-task.ts";
 import { caveatsOf } from "../presentation/caveats.ts";
 import { classify } from "./classify.ts";
 

@@ -1,9 +1,9 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, utimesSync } from "node:fs";
 import { makeProject } from "@tiller/testing/project";
+import { PATIENTLY, sandboxed } from "@tiller/testing/sandbox/sandboxed";
 import { describe, expect, test } from "vitest";
 import { examineSandbox } from "./examine.ts";
 import { sandboxStatus } from "./status.ts";
-import { PATIENTLY, sandboxed } from "./test-support/sandboxed.ts";
 
 const GIT = { git: true };
 

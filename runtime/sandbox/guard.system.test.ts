@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { startTiller } from "@tiller/testing/cli";
 import { makeProject, type Project } from "@tiller/testing/project";
+import { PATIENTLY, sandboxed } from "@tiller/testing/sandbox/sandboxed";
 import { call, say } from "@tiller/testing/script";
 import { describe, expect, test } from "vitest";
-import { PATIENTLY, sandboxed } from "./test-support/sandboxed.ts";
 
 const GIT = { git: true };
 

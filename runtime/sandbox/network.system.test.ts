@@ -1,8 +1,8 @@
 import { startAgent } from "@tiller/testing/agent";
+import { dial, hostServer, PATIENTLY, sandboxed } from "@tiller/testing/sandbox/sandboxed";
 import { call, say } from "@tiller/testing/script";
 import { describe, expect, test } from "vitest";
 import { GATEWAY } from "../tools/tool.ts";
-import { dial, hostServer, PATIENTLY, sandboxed } from "./test-support/sandboxed.ts";
 
 const serve = (port: string | number): string =>
   `node -e 'http.createServer((_, res) => res.end("job")).listen(${port}, "localhost", function () { console.log(this.address().port) })'`;

@@ -1,10 +1,10 @@
 import { runTiller, startTiller } from "@tiller/testing/cli";
 import { makeProject } from "@tiller/testing/project";
+import { PATIENTLY, sandboxed, uniqueSleep } from "@tiller/testing/sandbox/sandboxed";
 import { call, say, serveScript } from "@tiller/testing/script";
 import { describe, expect, test } from "vitest";
 import { decode, encode } from "../support/text.ts";
 import { startPiped } from "./start.ts";
-import { PATIENTLY, sandboxed, uniqueSleep } from "./test-support/sandboxed.ts";
 
 describe.each(["bubblewrap", "landlock", "landlock-only"])("%s", (backend) => {
   test("one command's state and leftovers do not reach the next", async () => {

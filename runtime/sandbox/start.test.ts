@@ -1,13 +1,13 @@
 import { chmodSync } from "node:fs";
 import { startAgent } from "@tiller/testing/agent";
 import { makeProject } from "@tiller/testing/project";
+import { sandboxed } from "@tiller/testing/sandbox/sandboxed";
 import { call, say } from "@tiller/testing/script";
 import { expect, test } from "vitest";
 import { loadConfig } from "../config/load.ts";
 import { examineSandbox } from "./examine.ts";
 import { plainConfig } from "./new-repository.ts";
 import { sandboxStatus } from "./status.ts";
-import { sandboxed } from "./test-support/sandboxed.ts";
 
 const OFF = "enabled = false\n";
 

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { numberedFiles, reads, startLongTask } from "@tiller/testing/compaction/long-task";
 import { call, say } from "@tiller/testing/script";
 import { expect, test, vi } from "vitest";
-import { numberedFiles, reads, startLongTask } from "../compaction/test-support/long-task.ts";
 import { scanAfter } from "./log.ts";
 import { loadEvents } from "./outline.ts";
 

@@ -1,10 +1,10 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: server entries name variables this way
 import { chmodSync, symlinkSync } from "node:fs";
 import { startAgent } from "@tiller/testing/agent";
+import { configWith, stubIn, use } from "@tiller/testing/mcp/servers";
 import { makeProject } from "@tiller/testing/project";
 import { call, say } from "@tiller/testing/script";
 import { expect, test } from "vitest";
-import { configWith, stubIn, use } from "../mcp/test-support/servers.ts";
 
 /** `helper` is in every PATH folder. Only the last of them is the user's alone; the others note that they ran. */
 function withHelpers(genuine: string) {

@@ -1,8 +1,8 @@
 import { startAgent } from "@tiller/testing/agent";
 import { call, say } from "@tiller/testing/script";
+import { delegate, meeting, reports, team } from "@tiller/testing/team/team";
 import { expect, test, vi } from "vitest";
 import { specOf } from "../tools/schema.ts";
-import { delegate, meeting, reports, team } from "./test-support/team.ts";
 import { agentTool } from "./tools.ts";
 
 const write = (path) => call("write", { path, content: "x\n" });

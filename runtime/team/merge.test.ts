@@ -2,8 +2,8 @@ import { readdirSync, readlinkSync, statSync } from "node:fs";
 import { startAgent } from "@tiller/testing/agent";
 import { makeProject } from "@tiller/testing/project";
 import { call, say } from "@tiller/testing/script";
+import { delegate, meeting, replace, reports, team } from "@tiller/testing/team/team";
 import { expect, test, vi } from "vitest";
-import { delegate, meeting, replace, reports, team } from "./test-support/team.ts";
 
 const SHARED = "one\r\ntwo\r\nthree\r\nfour\r\nfive\r\n";
 const write = (path, content) => call("write", { path, content });

@@ -1,10 +1,10 @@
 import { symlinkSync } from "node:fs";
 import { startAgent } from "@tiller/testing/agent";
+import { configWith, stubIn, stubLog, use } from "@tiller/testing/mcp/servers";
 import { makeProject } from "@tiller/testing/project";
+import { delegate, reports, team } from "@tiller/testing/team/team";
 import { expect, test } from "vitest";
-import { configWith, stubIn, stubLog, use } from "../mcp/test-support/servers.ts";
 import { parseRole } from "./role-file.ts";
-import { delegate, reports, team } from "./test-support/team.ts";
 
 const offered = { tools: ["read", "edit", "write", "bash", "grep", "todo"], models: [] };
 const file = (fields) => `---\n${fields}\n---\nBe brief.\n`;

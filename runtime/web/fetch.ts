@@ -1,5 +1,7 @@
 /// <reference path="./sniffer.d.ts" />
+// @ts-types="../types/encoding.d.ts"
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
+// @ts-types="./sniffer.d.ts"
 import sniffEncoding from "html-encoding-sniffer";
 import { redactorFor } from "../policy/redact.ts";
 import type { WebReply } from "../ports/web.ts";

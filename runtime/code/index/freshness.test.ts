@@ -1,10 +1,10 @@
 import * as fs from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { runTiller } from "@tiller/testing/cli";
+import { clientFor, pathsFor } from "@tiller/testing/code/searching";
 import { makeProject, type Project } from "@tiller/testing/project";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { clientFor, pathsFor } from "../test-support/searching.ts";
 import { indexDirectory } from "./store.ts";
 
 /** Until files are older than the clock's tick, their stamps are not relied on at all. */

@@ -1,9 +1,9 @@
 import { type AgentSetup, hostFor, startAgent } from "@tiller/testing/agent";
 import { startTiller } from "@tiller/testing/cli";
+import { edit, PATIENT, results, startWithServers, stubConfig, stubIds, use } from "@tiller/testing/code/servers";
 import { makeProject } from "@tiller/testing/project";
 import { call, say, serveScript } from "@tiller/testing/script";
 import { expect, test } from "vitest";
-import { edit, PATIENT, results, startWithServers, stubConfig, stubIds, use } from "../test-support/servers.ts";
 
 const HOVER = use("lookup", { what: "hover", path: "a.txt", line: 1, symbol: "one" });
 const BREAK = edit("a.txt", "two", "BAD two");

@@ -1,7 +1,7 @@
+import { edit, results, startWithServers, use } from "@tiller/testing/code/servers";
 import { makeProject } from "@tiller/testing/project";
 import { say } from "@tiller/testing/script";
 import { describe, expect, test } from "vitest";
-import { edit, results, startWithServers, use } from "../test-support/servers.ts";
 
 // In every sample, characters of two, three and four bytes stand before the name that is asked about.
 const TYPESCRIPT = {

@@ -1,6 +1,6 @@
+import { PATIENT, results, startWithServers, use } from "@tiller/testing/code/servers";
 import { say } from "@tiller/testing/script";
 import { expect, test } from "vitest";
-import { PATIENT, results, startWithServers, use } from "../test-support/servers.ts";
 
 test.each([
   ["python", "a.py", "x: str = 1\n", "pyright-langserver"],

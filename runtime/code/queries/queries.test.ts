@@ -2,11 +2,11 @@ import { readdirSync } from "node:fs";
 import { DENO } from "@tiller/adapters/contract/test-support/runtimes";
 import { startAgent } from "@tiller/testing/agent";
 import { runTiller } from "@tiller/testing/cli";
+import { clientFor, pathsFor } from "@tiller/testing/code/searching";
 import { makeProject } from "@tiller/testing/project";
 import { call, say } from "@tiller/testing/script";
 import { expect, test } from "vitest";
 import { renderMap } from "../render.ts";
-import { clientFor, pathsFor } from "../test-support/searching.ts";
 
 const SHOP = {
   "src/cart.ts":

@@ -1,4 +1,6 @@
+// @ts-types="../../types/anthropic.d.ts"
 import { BaseAnthropic } from "@anthropic-ai/sdk/client";
+// @ts-types="../../types/anthropic.d.ts"
 import { APIError } from "@anthropic-ai/sdk/core/error";
 import type { Host } from "../../ports/host.ts";
 import { NO_TIMEOUT, type Sdk } from "../wire/protocol.ts";

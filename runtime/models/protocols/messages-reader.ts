@@ -1,3 +1,4 @@
+// @ts-types="../../types/anthropic.d.ts"
 import type { ContentBlock, RawContentBlockDelta, RawMessageStreamEvent } from "@anthropic-ai/sdk/resources/messages";
 import type { Fields } from "../preset.ts";
 import { amount } from "../wire/json.ts";

@@ -3,8 +3,8 @@ import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
 import { startAgent } from "@tiller/testing/agent";
 import { makeProject } from "@tiller/testing/project";
 import { call } from "@tiller/testing/script";
+import { delegate, replace, team } from "@tiller/testing/team/team";
 import { expect, test } from "vitest";
-import { delegate, replace, team } from "../test-support/team.ts";
 
 /** What each command prints in a coder's sandbox, once the coder has changed "original" to "copy" in one file. */
 async function outputs(project, path, commands, env = {}) {

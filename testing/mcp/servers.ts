@@ -2,12 +2,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
-import type { Agent } from "@tiller/testing/agent";
-import type { Project } from "@tiller/testing/project";
-import { call } from "@tiller/testing/script";
+import type { ServerEntry } from "@tiller/runtime/mcp/settings";
 import { stringify } from "smol-toml";
 import { onTestFinished } from "vitest";
-import type { ServerEntry } from "../settings.ts";
+import type { Agent } from "../agent.ts";
+import type { Project } from "../project.ts";
+import { call } from "../script.ts";
 
 const EVERYTHING = createRequire(import.meta.url).resolve("@modelcontextprotocol/server-everything/dist/index.js");
 const STUB = fileURLToPath(new URL("./stub-server.mjs", import.meta.url));

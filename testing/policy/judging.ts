@@ -1,16 +1,16 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { nodeFiles } from "@tiller/adapters/node/files";
+import { decide } from "@tiller/runtime/policy/concerns";
+import { accessFor, type CommandFacts, judgeCommand } from "@tiller/runtime/policy/judge-command";
+import { judgePath, type Target } from "@tiller/runtime/policy/judge-path";
+import { namedTargets } from "@tiller/runtime/policy/named-targets";
+import { buildScope } from "@tiller/runtime/policy/scope";
+import { analyse } from "@tiller/runtime/policy/shell/analyse";
+import { resolveTarget } from "@tiller/runtime/policy/targets";
+import type { Host } from "@tiller/runtime/ports/host";
+import type { Tier } from "@tiller/runtime/protocol/choices";
 import { afterAll } from "vitest";
-import type { Host } from "../../ports/host.ts";
-import type { Tier } from "../../protocol/choices.ts";
-import { decide } from "../concerns.ts";
-import { accessFor, type CommandFacts, judgeCommand } from "../judge-command.ts";
-import { judgePath, type Target } from "../judge-path.ts";
-import { namedTargets } from "../named-targets.ts";
-import { buildScope } from "../scope.ts";
-import { analyse } from "../shell/analyse.ts";
-import { resolveTarget } from "../targets.ts";
 
 // Commands here are only judged. None is ever run.
 

@@ -1,16 +1,16 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
-import { hostFor } from "@tiller/testing/agent";
-import { makeProject, type Project } from "@tiller/testing/project";
+import type { Host } from "@tiller/runtime/ports/host";
+import type { RunningCommand } from "@tiller/runtime/ports/shell";
+import { explainBlock } from "@tiller/runtime/sandbox/explain";
+import { startCommand } from "@tiller/runtime/sandbox/start";
+import { SessionRegistry } from "@tiller/runtime/session/registry";
+import type { Fold, Session } from "@tiller/runtime/session/session";
+import { decode } from "@tiller/runtime/support/text";
+import type { CommandAccess } from "@tiller/runtime/tools/tool";
 import { onTestFinished } from "vitest";
-import type { Host } from "../../ports/host.ts";
-import type { RunningCommand } from "../../ports/shell.ts";
-import { SessionRegistry } from "../../session/registry.ts";
-import type { Fold, Session } from "../../session/session.ts";
-import { decode } from "../../support/text.ts";
-import type { CommandAccess } from "../../tools/tool.ts";
-import { explainBlock } from "../explain.ts";
-import { startCommand } from "../start.ts";
+import { hostFor } from "../agent.ts";
+import { makeProject, type Project } from "../project.ts";
 
 export interface Setup {
   project?: Project;

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
-import { type Agent, type AgentSetup, startAgent } from "@tiller/testing/agent";
-import type { Reply } from "@tiller/testing/model-server/server";
-import { call, say } from "@tiller/testing/script";
+import type { Result } from "@tiller/runtime/protocol/events";
 import { vi } from "vitest";
-import type { Result } from "../../protocol/events.ts";
+import { type Agent, type AgentSetup, startAgent } from "../agent.ts";
+import type { Reply } from "../model-server/server.ts";
+import { call, say } from "../script.ts";
 
 export const bash = (command: string): Reply => call("bash", { command });
 

@@ -1,10 +1,10 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { type Agent, type AgentSetup, startAgent } from "@tiller/testing/agent";
-import { makeProject, type Project } from "@tiller/testing/project";
-import { call } from "@tiller/testing/script";
+import { type Agent, type AgentSetup, startAgent } from "../agent.ts";
+import { makeProject, type Project } from "../project.ts";
+import { call } from "../script.ts";
 
-const MODULES = fileURLToPath(new URL("../../../node_modules", import.meta.url));
+const MODULES = fileURLToPath(new URL("../../node_modules", import.meta.url));
 const STUB = fileURLToPath(new URL("stub-server.mjs", import.meta.url));
 
 /** Long enough for a real server on a loaded machine. */

@@ -1,7 +1,7 @@
 import type { Client } from "@tiller/runtime/protocol/client";
 import { createRuntime } from "@tiller/runtime/runtime";
-import { hostFor } from "@tiller/testing/agent";
-import type { Project } from "@tiller/testing/project";
+import { hostFor } from "../agent.ts";
+import type { Project } from "../project.ts";
 
 /** Each client has a host of its own, and so shares with the others only what is on disk. */
 export function clientFor(project: Project): Client {

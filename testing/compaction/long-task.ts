@@ -1,8 +1,8 @@
-import { type Agent, type AgentSetup, startAgent } from "@tiller/testing/agent";
-import { type ModelServer, type Reply, type SeenRequest, startModelServer } from "@tiller/testing/model-server/server";
-import type { FileTree } from "@tiller/testing/project";
-import { call, say } from "@tiller/testing/script";
 import { onTestFinished } from "vitest";
+import { type Agent, type AgentSetup, startAgent } from "../agent.ts";
+import { type ModelServer, type Reply, type SeenRequest, startModelServer } from "../model-server/server.ts";
+import type { FileTree } from "../project.ts";
+import { call, say } from "../script.ts";
 
 const FILE_COUNT = 50;
 

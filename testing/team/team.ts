@@ -1,5 +1,5 @@
-import type { Agent } from "@tiller/testing/agent";
-import type { Reply, Script, SeenRequest } from "@tiller/testing/model-server/script";
+import type { Agent } from "../agent.ts";
+import type { Reply, Script, SeenRequest } from "../model-server/script.ts";
 
 type Step = Reply | ((request: SeenRequest) => Reply | Promise<Reply>);
 
