@@ -2,11 +2,11 @@ import { pathToFileURL } from "node:url";
 import { isLoopback } from "@tiller/http/server/loopback";
 import { invite } from "@tiller/http/server/sign-in";
 import { storedToken, tokenInEnvironment } from "@tiller/http/server/token";
-import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "@tiller/runtime/session/locations";
 import { findRoot } from "@tiller/runtime/session/workspace";
+import { writePrivate } from "@tiller/runtime/support/files";
 import { mayBeRunning } from "@tiller/runtime/support/liveness";
 import { isWithin } from "@tiller/runtime/support/paths";
-import { decode, encode } from "@tiller/runtime/support/text";
+import { decode } from "@tiller/runtime/support/text";
 import { openBrowser, openWindow } from "./browser.ts";
 import type { CliContext } from "./command.ts";
 import type { WebFlags } from "./commands/web.ts";
@@ -34,8 +34,7 @@ async function runningServer({ host, home, cwd }: CliContext): Promise<string | 
 async function leaveNote({ host, home }: CliContext, url: string, roots: string[]): Promise<void> {
   const { pid } = host.system;
   const note: Whereabouts = { version: 1, url, roots, pid, identity: await host.processes.identify(pid) };
-  await host.files.makeDirectory(home, OWNER_ONLY_FOLDER);
-  await host.files.write(notePath(home), encode(JSON.stringify(note)), OWNER_ONLY_FILE);
+  await writePrivate(host.files, notePath(home), JSON.stringify(note));
 }
 
 async function welcome(context: CliContext, url: string, { app = false, open, json }: WebFlags): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Edit } from "../protocol/changes.ts";
 import type { Session } from "../session/session.ts";
 import { isWithin } from "../support/paths.ts";
+import { serial } from "../support/serial.ts";
 import { note } from "./journal.ts";
 import { Snapshots, takeAll } from "./snapshot.ts";
 import { storeOf } from "./store.ts";
@@ -21,7 +22,7 @@ export async function watchedFolders({ host, workspace }: Session): Promise<Tree
 class Folders {
   readonly #session: Session;
   readonly #byRoot = new Map<string, Snapshots>();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = serial();
   #opened = false;
   /** Once a command has begun, a snapshot in the background would swallow its changes. */
   inUse = false;
@@ -44,11 +45,11 @@ class Folders {
 
   take(all: readonly Snapshots[]): Promise<Edit[]> {
     const store = storeOf(this.#session);
-    const taking = this.#queue.then(async () => {
+    const taking = this.#inTurn(async () => {
       await this.#open();
       return takeAll(all, store.pacer());
     });
-    this.#queue = Promise.allSettled([taking]);
+
     return store.watch(taking);
   }
 

@@ -1,9 +1,10 @@
 import type { Files } from "../ports/files.ts";
 import { TillerError } from "../support/errors.ts";
+import { readSmallText } from "../support/files.ts";
 import { parseFrontMatter } from "../support/front-matter.ts";
-import { decode, harmless, oneLine } from "../support/text.ts";
+import { harmless, oneLine } from "../support/text.ts";
 
-const MOST_BYTES = 256 * 1024;
+const MOST_KIB = 256;
 /** The Agent Skills specification's limit. */
 const DESCRIPTION_WIDTH = 1024;
 
@@ -18,12 +19,9 @@ export interface Document {
 }
 
 export async function readSource(files: Files, path: string): Promise<string> {
-  const fault = (cause: string): TillerError => new TillerError("config", `${path} ${cause}`);
-  const bytes = await files.readRange(path, 0, MOST_BYTES + 1);
-  if (!bytes) throw fault("is missing.");
-  if (bytes.length > MOST_BYTES) throw fault("is over 256 KiB. Move part of it to other files.");
-  if (bytes.includes(0)) throw fault("is not UTF-8 text (UTF-16, perhaps). Save it as UTF-8.");
-  return decode(bytes);
+  const source = await readSmallText(files, path, MOST_KIB);
+  if (source === undefined) throw new TillerError("config", `${path} is missing.`);
+  return source;
 }
 
 /** YAML takes an unquoted `[file]` for a list. */

@@ -1,8 +1,9 @@
 import type { BlobResourceContents, ContentBlock, TextResourceContents } from "@modelcontextprotocol/client";
 import type { Image } from "../protocol/messages.ts";
-import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, outputDirectory } from "../session/locations.ts";
+import { outputDirectory } from "../session/locations.ts";
 import type { Session } from "../session/session.ts";
 import { fromByteText } from "../support/byte-text.ts";
+import { writePrivate } from "../support/files.ts";
 import { contentHash } from "../support/ids.ts";
 import { decode } from "../support/text.ts";
 import { imageType, showImage } from "../tools/files/image.ts";
@@ -17,8 +18,7 @@ export interface Rendered {
 
 async function save(session: Session, bytes: Uint8Array<ArrayBuffer>): Promise<string> {
   const path = `${outputDirectory(session)}/${(await contentHash(bytes)).slice(0, 12)}.bin`;
-  await session.host.files.makeDirectory(outputDirectory(session), OWNER_ONLY_FOLDER);
-  await session.host.files.write(path, bytes, OWNER_ONLY_FILE);
+  await writePrivate(session.host.files, path, bytes);
   return path;
 }
 

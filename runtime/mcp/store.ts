@@ -1,9 +1,8 @@
 import type * as z from "zod";
-import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Installation } from "../session/session.ts";
+import { writePrivate } from "../support/files.ts";
 import { contentHash } from "../support/ids.ts";
 import { isTable, parseJson } from "../support/json.ts";
-import { dirname } from "../support/path-syntax.ts";
 import { decode, encode } from "../support/text.ts";
 
 const VERSION = 1;
@@ -35,10 +34,7 @@ export class Stored<Value> {
   }
 
   async write(value: Value): Promise<void> {
-    const { files } = this.#installation.host;
-    const path = await this.path();
-    await files.makeDirectory(dirname(path), OWNER_ONLY_FOLDER);
-    await files.write(path, encode(JSON.stringify({ version: VERSION, value })), OWNER_ONLY_FILE);
+    await writePrivate(this.#installation.host.files, await this.path(), JSON.stringify({ version: VERSION, value }));
   }
 
   async remove(): Promise<void> {

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { type MemoryEntry, memoryEntry } from "../protocol/memory.ts";
-import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Session } from "../session/session.ts";
 import { TillerError, unlessUnreachable } from "../support/errors.ts";
+import { writePrivate } from "../support/files.ts";
 import { contentHash } from "../support/ids.ts";
 import { withLock } from "../support/lock.ts";
-import { dirname, resolve } from "../support/path-syntax.ts";
-import { decode, encode } from "../support/text.ts";
+import { resolve } from "../support/path-syntax.ts";
+import { decode } from "../support/text.ts";
 import { memoryPath } from "./location.ts";
 
 /** A larger file is known by its size and time, so that checking memory stays quick. */
@@ -52,8 +52,7 @@ export function updateMemory<T>(session: Session, change: (entries: MemoryEntry[
   return withLock(host, `${home}/locks/memory`, async () => {
     const entries = await readMemory(session);
     const outcome = change(entries);
-    await host.files.makeDirectory(dirname(path), OWNER_ONLY_FOLDER);
-    await host.files.write(path, encode(`${JSON.stringify({ version: 1, entries }, null, 2)}\n`), OWNER_ONLY_FILE);
+    await writePrivate(host.files, path, `${JSON.stringify({ version: 1, entries }, null, 2)}\n`);
     return outcome;
   });
 }

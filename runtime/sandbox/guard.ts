@@ -6,6 +6,7 @@ import { unlessUnreachable } from "../support/errors.ts";
 import { randomId } from "../support/ids.ts";
 import { basename, dirname } from "../support/path-syntax.ts";
 import { displayPath } from "../support/paths.ts";
+import { serial } from "../support/serial.ts";
 import { writeRecord } from "./guard-record.ts";
 import { RepositoryFinder } from "./nested.ts";
 import { type Original, restore } from "./original.ts";
@@ -26,7 +27,7 @@ export class Guard {
   readonly #started = new Map<string, string>();
   #record: string | undefined;
   #commands = 0;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = serial();
 
   constructor(session: Session) {
     this.#session = session;
@@ -130,11 +131,5 @@ export class Guard {
     await host.files.makeDirectory(guardsDirectory(home), OWNER_ONLY_FOLDER);
     shell.putBackAfterDeath(prefix);
     return prefix + randomId(4);
-  }
-
-  #inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
-    const result = this.#queue.then(work);
-    this.#queue = Promise.allSettled([result]);
-    return result;
   }
 }

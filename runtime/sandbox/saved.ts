@@ -1,6 +1,7 @@
 import type { Files } from "../ports/files.ts";
-import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../session/locations.ts";
+import { OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import { fromByteText, toByteText } from "../support/byte-text.ts";
+import { writePrivate } from "../support/files.ts";
 import { dirname } from "../support/path-syntax.ts";
 
 /** What was at a path, in a form that JSON keeps. Null stands for nothing. */
@@ -36,8 +37,7 @@ export async function setAside(files: Files, path: string, copy: string): Promis
     await files.setMode(path, OWNER_ONLY_FOLDER);
     for (const { name } of (await files.list(path)) ?? []) await setAside(files, `${path}/${name}`, `${copy}/${name}`);
   } else if (info?.kind === "file" && info.size <= MAX_KEPT_BYTES && info.mode & 0o400) {
-    await files.makeDirectory(dirname(copy), OWNER_ONLY_FOLDER);
-    await files.write(copy, (await files.read(path)) ?? new Uint8Array(), OWNER_ONLY_FILE);
+    await writePrivate(files, copy, (await files.read(path)) ?? "");
   }
   await files.remove(path);
 }

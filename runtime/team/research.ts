@@ -9,6 +9,7 @@ import { unlessUnreachable } from "../support/errors.ts";
 import { contentHash } from "../support/ids.ts";
 import { normalize } from "../support/path-syntax.ts";
 import { ancestorsOf } from "../support/paths.ts";
+import { serial } from "../support/serial.ts";
 import { encode, firstFew } from "../support/text.ts";
 import type { Role } from "./built-in-roles.ts";
 import { researchPath } from "./places.ts";
@@ -119,11 +120,8 @@ export async function research(turn: Turn, afresh: boolean): Promise<void> {
   if (!found.modules.some(isRest))
     found.modules.push({ path: REST, summary: "The other files", study: earlier?.modules.find(isRest)?.study });
   found.modules = found.modules.filter(({ path }) => shares.has(path));
-  let saved = Promise.resolve();
-  const save = (): Promise<void> => {
-    saved = saved.then(() => writeStored(host.files, researchPath(session), found));
-    return saved;
-  };
+  const inTurn = serial();
+  const save = (): Promise<void> => inTurn(() => writeStored(host.files, researchPath(session), found));
 
   const stamps = new Map<string, string>();
   for (const [path, own] of shares) stamps.set(path, await stampOf(turn, own));

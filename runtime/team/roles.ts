@@ -6,15 +6,15 @@ import { warnOnce } from "../session/notices.ts";
 import type { Session } from "../session/session.ts";
 import { tellLasting } from "../session/tell.ts";
 import { messageOf, TillerError, unlessUnreachable } from "../support/errors.ts";
+import { readSmallText } from "../support/files.ts";
 import { isWithin } from "../support/paths.ts";
-import { decode } from "../support/text.ts";
 import { TOOLS } from "../tools/catalog.ts";
 import { BUILT_IN_ROLES, type Role } from "./built-in-roles.ts";
 import { roleFolders } from "./places.ts";
 import { parseRole } from "./role-file.ts";
 import { agentTool, mergeTool } from "./tools.ts";
 
-const MOST_BYTES = 128 * 1024;
+const MOST_KIB = 128;
 const MOST_FILES = 500;
 const DEEPEST = 3;
 const NEEDS_TRUST = "without trust. Set agents.trust_project = true, or pass --trust.";
@@ -48,11 +48,9 @@ async function readRoleText(session: Session, path: string, project: boolean): P
     (!isWithin(session.workspace.root, real) || !/\.md$/i.test(real) || (await hiddenFromModel(session))(real))
   )
     throw new Error(`${path} leads outside the project's Markdown files, or to one that the model may not read.`);
-  const bytes = await files.readRange(real, 0, MOST_BYTES + 1);
-  if (!bytes) throw new Error(`${path} links to nothing.`);
-  if (bytes.length > MOST_BYTES) throw new Error(`${path} is over 128 KiB. Shorten it.`);
-  if (bytes.includes(0)) throw new Error(`${path} is not UTF-8 text (UTF-16, perhaps). Save it as UTF-8.`);
-  return (await redactorFor(session)).redact(decode(bytes));
+  const text = await readSmallText(files, real, MOST_KIB);
+  if (text === undefined) throw new Error(`${path} links to nothing.`);
+  return (await redactorFor(session)).redact(text);
 }
 
 /** A faulty file costs only its own role. `remarks` are what a role's file asks for in vain, by role. */

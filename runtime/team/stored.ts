@@ -1,13 +1,11 @@
 import type * as z from "zod";
 import type { Files } from "../ports/files.ts";
-import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import { messageOf, TillerError } from "../support/errors.ts";
-import { dirname } from "../support/path-syntax.ts";
-import { decode, encode } from "../support/text.ts";
+import { writePrivate } from "../support/files.ts";
+import { decode } from "../support/text.ts";
 
 export async function writeStored(files: Files, path: string, value: { version: 1 }): Promise<void> {
-  await files.makeDirectory(dirname(path), OWNER_ONLY_FOLDER);
-  await files.write(path, encode(JSON.stringify(value)), OWNER_ONLY_FILE);
+  await writePrivate(files, path, JSON.stringify(value));
 }
 
 export async function readStored<T>(files: Files, path: string, schema: z.ZodType<T>): Promise<T | undefined> {

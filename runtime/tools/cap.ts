@@ -1,6 +1,7 @@
-import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, outputDirectory } from "../session/locations.ts";
+import { outputDirectory } from "../session/locations.ts";
 import type { Session } from "../session/session.ts";
 import { cannotStore, messageOf } from "../support/errors.ts";
+import { writePrivate } from "../support/files.ts";
 import { contentHash } from "../support/ids.ts";
 import { encode } from "../support/text.ts";
 
@@ -19,8 +20,7 @@ async function store(session: Session, text: string): Promise<string> {
   // Named for its content, so that the same output gives the same result and repetition shows.
   const path = `${outputDirectory(session)}/${(await contentHash(bytes)).slice(0, 12)}.txt`;
   try {
-    await session.host.files.makeDirectory(outputDirectory(session), OWNER_ONLY_FOLDER);
-    await session.host.files.write(path, bytes, OWNER_ONLY_FILE);
+    await writePrivate(session.host.files, path, bytes);
     return `To see them, read or grep ${path}`;
   } catch (error) {
     if (!cannotStore(error)) throw error;

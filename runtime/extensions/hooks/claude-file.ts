@@ -1,18 +1,15 @@
 import type { ProjectPart } from "../../config/project-parts.ts";
 import type { Installation } from "../../session/session.ts";
-import { messageOf, TillerError } from "../../support/errors.ts";
-import { decode } from "../../support/text.ts";
+import { messageOf } from "../../support/errors.ts";
+import { readSmallText } from "../../support/files.ts";
 import { claudeSettingsPath } from "../places.ts";
 import type { Imported } from "./claude-format.ts";
 
-const MOST_BYTES = 1024 * 1024;
+const MOST_KIB = 1024;
 
 /** Most of these files have no hooks, and are not worth loading a parser and a schema for. */
 async function importHooks({ host: { files } }: Installation, path: string): Promise<Imported> {
-  const bytes = (await files.readRange(path, 0, MOST_BYTES + 1)) ?? new Uint8Array();
-  if (bytes.length > MOST_BYTES) throw new TillerError("config", `${path} is over 1 MiB.`);
-  if (bytes.includes(0)) throw new TillerError("config", `${path} is not UTF-8 text. Save it as UTF-8.`);
-  const text = decode(bytes);
+  const text = (await readSmallText(files, path, MOST_KIB)) ?? "";
   if (!/\bhooks\W?\s*:/.test(text)) return { settings: [], warnings: [] };
   return (await import("./claude-format.ts")).convertHooks(text, path);
 }

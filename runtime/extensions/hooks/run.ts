@@ -10,6 +10,7 @@ import { tellModel } from "../../session/tell.ts";
 import { messageOf } from "../../support/errors.ts";
 import { resolve } from "../../support/path-syntax.ts";
 import { displayPath } from "../../support/paths.ts";
+import { type Serial, serial } from "../../support/serial.ts";
 import { listed, oneLine } from "../../support/text.ts";
 import { type Hook, type HookEvent, matcherPattern } from "../settings.ts";
 import { type Answer, answerOf } from "./answer.ts";
@@ -29,14 +30,13 @@ export interface Occasion {
 export type Answers = Record<keyof Answer | "failure", string[]>;
 
 interface HookState {
-  /** Settles when the hooks now running have ended. */
-  idle: Promise<unknown>;
+  inTurn: Serial;
   started: boolean;
   /** Why a tool's hook wants the turn ended. */
   halt?: string | undefined;
 }
 
-const createState = (): HookState => ({ idle: Promise.resolve(), started: false });
+const createState = (): HookState => ({ inTurn: serial(), started: false });
 
 export const hookState = (session: Session): HookState => session.service(createState);
 
@@ -96,13 +96,10 @@ export function runHooks(turn: Turn, occasion: Occasion): Promise<Answers> {
   const { session, signal } = turn;
   const run = (): Promise<Answers> => runUntracked(turn, occasion);
   if (occasion.hooks.length === 0) return run();
-  const state = hookState(session);
-  const answers = state.idle.then(async () => {
+  return hookState(session).inTurn(async () => {
     const call = hookCall(occasion.hooks.map(({ command }) => command).join("; "));
     const { value, changes } = await trackChanges(session, call, hookAccess(session), run, signal);
     await reportChanged(session, changes);
     return value;
   });
-  state.idle = Promise.allSettled([answers]);
-  return answers;
 }

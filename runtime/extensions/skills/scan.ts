@@ -1,10 +1,10 @@
 import type { DirectoryEntry, FileInfo, Files } from "../../ports/files.ts";
-import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../../session/locations.ts";
 import type { Installation } from "../../session/session.ts";
 import { messageOf, unlessUnreachable } from "../../support/errors.ts";
+import { writePrivate } from "../../support/files.ts";
 import { parseJson } from "../../support/json.ts";
-import { isWithin } from "../../support/paths.ts";
-import { decode, encode } from "../../support/text.ts";
+import { isWithin, mirroredPath } from "../../support/paths.ts";
+import { decode } from "../../support/text.ts";
 import type { Place } from "../places.ts";
 
 // This runs before the first request, so a skill that has not changed costs one lstat and no parsing.
@@ -38,12 +38,6 @@ async function readCache(files: Files, path: string): Promise<Headers> {
   return (stored?.version === CACHE_VERSION && stored.headers) || {};
 }
 
-async function writeCache(files: Files, folder: string, headers: Headers): Promise<void> {
-  await files.makeDirectory(folder, OWNER_ONLY_FOLDER);
-  const bytes = encode(JSON.stringify({ version: CACHE_VERSION, headers }));
-  await files.write(`${folder}/${CACHE_NAME}`, bytes, OWNER_ONLY_FILE);
-}
-
 async function findSkillFile(files: Files, folder: string): Promise<[string, FileInfo]> {
   const usual = await files.info(`${folder}/SKILL.md`);
   if (usual?.kind === "file") return [`${folder}/SKILL.md`, usual];
@@ -68,8 +62,8 @@ export async function scanSkills(
   const entries = ((await unlessUnreachable(files.list(shelf))) ?? []).filter(mayBeSkill);
   if (entries.length === 0) return found;
   if (entries.length > MOST_SKILLS) found.warnings.push(`Only the first ${MOST_SKILLS} skills in ${given} are read.`);
-  const cacheFolder = `${home}/cache/skills/${given.replace(/^\/|:/g, "")}`;
-  const known = await readCache(files, `${cacheFolder}/${CACHE_NAME}`);
+  const cachePath = `${home}/cache/skills/${mirroredPath(given)}/${CACHE_NAME}`;
+  const known = await readCache(files, cachePath);
   const headers: Headers = {};
   let changed = false;
 
@@ -88,6 +82,7 @@ export async function scanSkills(
       found.warnings.push(`Skipped a skill. ${messageOf(error)}`);
     }
   }
-  if (changed) await unlessUnreachable(writeCache(files, cacheFolder, headers));
+  if (changed)
+    await unlessUnreachable(writePrivate(files, cachePath, JSON.stringify({ version: CACHE_VERSION, headers })));
   return found;
 }

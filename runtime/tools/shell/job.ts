@@ -1,9 +1,8 @@
 import { redactorFor } from "../../policy/redact.ts";
-import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../../session/locations.ts";
 import type { Session } from "../../session/session.ts";
 import { tellModel } from "../../session/tell.ts";
 import { messageOf } from "../../support/errors.ts";
-import { dirname } from "../../support/path-syntax.ts";
+import { writePrivate } from "../../support/files.ts";
 import { encode } from "../../support/text.ts";
 import { type Execution, joinLines } from "./execution.ts";
 import { describeJob, jobHistory } from "./job-history.ts";
@@ -126,9 +125,7 @@ export class LiveJob {
     if (this.running && end === this.#saved.end) return;
     const bytes = encode(await this.log());
     this.#saved = { end, nextAt: clock.now() + bytes.length / SAVE_RATE };
-    const path = logPath(this.#session, this.#id);
-    await files.makeDirectory(dirname(path), OWNER_ONLY_FOLDER);
-    await files.write(path, bytes, OWNER_ONLY_FILE);
+    await writePrivate(files, logPath(this.#session, this.#id), bytes);
   }
 
   async #announce(): Promise<void> {
