@@ -1,20 +1,11 @@
 import { t } from "@tiller/runtime/presentation/words";
-import type { RunOptions } from "@tiller/runtime/protocol/options";
 import { runTui } from "@tiller/tui/run";
 import type { CliContext } from "./command.ts";
 import { DemoRouter } from "./demo-router.ts";
 import { print } from "./print.ts";
+import type { Start } from "./task.ts";
 
-export interface InteractiveStart {
-  prompt?: string;
-  attachments: string[];
-  resume?: string | true;
-  continueLast: boolean;
-  worktree: boolean;
-  options: RunOptions;
-}
-
-export async function runInteractive(context: CliContext, start: InteractiveStart): Promise<number> {
+export async function runInteractive(context: CliContext, start: Start): Promise<number> {
   const { host, cwd, home } = context;
   const client = new DemoRouter(context.client);
   const resume = start.continueLast ? await (await import("./target.ts")).lastSession(context) : start.resume;

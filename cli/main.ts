@@ -1,6 +1,5 @@
 import { explanationOf, TillerError } from "@tiller/runtime/support/errors";
 import { CommanderError } from "commander";
-import { exitCodeFor } from "./exit.ts";
 import { warn } from "./print.ts";
 import { runProgram } from "./program.ts";
 
@@ -8,7 +7,7 @@ function reportFailure(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   const expected = error instanceof TillerError || (error instanceof Error && "syscall" in error);
   warn(`tiller: ${!expected && error instanceof Error ? error.stack : explanationOf(error)}`);
-  return exitCodeFor(error);
+  return error instanceof TillerError && error.isUsage ? 2 : 1;
 }
 
 function flushed(stream: NodeJS.WriteStream): Promise<unknown> | undefined {

@@ -4,6 +4,7 @@ import { TillerError } from "@tiller/runtime/support/errors";
 import { type Command, Option } from "commander";
 import type { CliContext, WithContext } from "../command.ts";
 import { report, warn } from "../print.ts";
+import { collect } from "../run-options.ts";
 import { table } from "../table.ts";
 
 interface Output {
@@ -16,8 +17,6 @@ interface AddOptions extends Output {
   transport?: ServerEntry["type"];
   role?: string[];
 }
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function pairs(given: string[] | undefined, shape: RegExp, problem: string): Record<string, string> | undefined {
   const entries = given?.map((text) => {

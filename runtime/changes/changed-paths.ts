@@ -1,9 +1,9 @@
 import type { Session } from "../session/session.ts";
-import { changeHistory } from "./history.ts";
+import { changeHistory, isUndone } from "./history.ts";
 
 /** The files that this session has changed, leaving out changes that were undone whole. */
 export function changedPaths(session: Session): string[] {
   const tracked = [...session.view(changeHistory).changes.values()];
-  const standing = tracked.filter(({ undoneBy }) => ![...undoneBy.values()].includes(undefined));
+  const standing = tracked.filter((change) => !isUndone(change));
   return [...new Set(standing.map(({ change }) => change.path))];
 }

@@ -1,7 +1,6 @@
-import type { Effort } from "../protocol/choices.ts";
 import type { RouteCause } from "../protocol/context.ts";
 import type { EventOf } from "../protocol/events.ts";
-import type { Fold, Session } from "../session/session.ts";
+import type { Fold } from "../session/session.ts";
 
 export type Route = EventOf<"model_routed">;
 
@@ -32,15 +31,3 @@ export const routes: Fold<Routes> = {
     if (!state.standIn && event.cause !== "return") Object.assign(state, { chosen: event, last: event });
   },
 };
-
-export interface Switch {
-  /** Undefined for the configured model. */
-  name: string | undefined;
-  cause: RouteCause;
-  effort?: Effort | undefined;
-}
-
-/** Moves the main loop to another model until the turn ends. */
-export async function switchModel(session: Session, change: Switch): Promise<void> {
-  await (await import("./record.ts")).recordSwitch(session, change);
-}

@@ -1,9 +1,6 @@
 import { type Turn, TurnStopped } from "../agent/loop.ts";
 import { tellModel } from "../session/tell.ts";
-import { randomId } from "../support/ids.ts";
-import { admit, DEFAULT_BUDGET } from "../tools/pipeline.ts";
-import { prepare } from "../tools/prepare.ts";
-import { bashTool } from "../tools/shell/bash.ts";
+import { runCommand } from "../tools/user-command.ts";
 
 const TIMEOUT_SECONDS = 600;
 
@@ -12,8 +9,7 @@ export async function workUntilAccepted(turn: Turn, work: () => Promise<void>, c
   const { session, signal } = turn;
   for (let repairs = 0; ; repairs++) {
     await work();
-    const call = prepare(session, `accept_${randomId(6)}`, bashTool, { command, timeout: TIMEOUT_SECONDS });
-    const { text, details, denial } = await (await admit(turn, call, DEFAULT_BUDGET))();
+    const { text, details, denial } = await runCommand(turn, "accept", { command, timeout: TIMEOUT_SECONDS });
     signal.throwIfAborted();
     if (details?.exitCode === 0) return;
     if (denial) throw new TurnStopped("checks_failed", `The acceptance command was not run. ${text}`);

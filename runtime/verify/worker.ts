@@ -1,7 +1,7 @@
 import { enforceLimits } from "../agent/limits.ts";
 import { type Turn, TurnStopped } from "../agent/loop.ts";
 import { ModelError } from "../models/model.ts";
-import { switchModel } from "../routing/route.ts";
+import { recordSwitch } from "../routing/record.ts";
 import { tellModel } from "../session/tell.ts";
 
 /** Gives the worker one try. The main model takes over if a check then fails, or if the worker cannot finish. */
@@ -10,7 +10,7 @@ export async function workerFirst(
   worker: string,
   run: (repairs?: number) => Promise<void>,
 ): Promise<void> {
-  await switchModel(session, { name: worker, cause: "worker" });
+  await recordSwitch(session, { name: worker, cause: "worker" });
   try {
     return await run(0);
   } catch (error) {
@@ -20,6 +20,6 @@ export async function workerFirst(
     const note = `A smaller model worked on this until now. ${error.message}\nLook over its changes and finish the task.`;
     await tellModel(session, "worker", note);
   }
-  await switchModel(session, { name: undefined, cause: "checks" });
+  await recordSwitch(session, { name: undefined, cause: "checks" });
   await run();
 }

@@ -5,11 +5,8 @@ import { redactorFor } from "../../policy/redact.ts";
 import { warnOnce } from "../../session/notices.ts";
 import type { Session } from "../../session/session.ts";
 import { TillerError } from "../../support/errors.ts";
-import { randomId } from "../../support/ids.ts";
 import { isWithin } from "../../support/paths.ts";
-import { admit, DEFAULT_BUDGET } from "../../tools/pipeline.ts";
-import { prepare } from "../../tools/prepare.ts";
-import { bashTool } from "../../tools/shell/bash.ts";
+import { runCommand } from "../../tools/user-command.ts";
 import { parseDocument, readSource } from "../document.ts";
 import { skillsOf } from "../skills/catalog.ts";
 import { type CommandFile, commandsOf } from "./files.ts";
@@ -64,8 +61,7 @@ async function findTemplate(session: Session, name: string, onlySkills: boolean)
 
 /** Judged like the model's own, because a Markdown file grants no permission. */
 async function runInline(turn: Turn, command: string): Promise<string> {
-  const call = prepare(turn.session, `inline_${randomId(6)}`, bashTool, { command });
-  const { text } = await (await admit(turn, call, DEFAULT_BUDGET))();
+  const { text } = await runCommand(turn, "inline", { command });
   turn.signal.throwIfAborted();
   return text;
 }
