@@ -30,7 +30,7 @@ const DENO_FLAGS = [
   "--allow-run",
   "--allow-net=127.0.0.1",
 ];
-const DENO = [resolve("node_modules/deno/deno"), "run", "--no-config", ...DENO_FLAGS, TILLER];
+const DENO = [resolve("node_modules/deno/deno"), "run", ...DENO_FLAGS, TILLER];
 const YOLO = ["--permission-mode", "yolo"];
 const TOKEN = "scale-benchmark";
 const SAMPLE_MS = 5;

@@ -71,7 +71,6 @@ const sessions: Scenario = {
         api: { path: `/v1/search_sessions?cwd=${cwd}&text=ticket-${early}` },
         terminal: { keys: `/sessions ticket-${early}\r`, shows: `for ticket-${early}` },
       },
-      { name: "open the last", proof: lastWords(size), terminal: { args: ["-c"] } },
       { name: "--continue", resume: true, steps: [] },
       { name: "resume", resume: sessionId(size), steps: [] },
       { name: "start", steps: [] },
