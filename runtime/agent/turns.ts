@@ -1,3 +1,4 @@
+import { recoverWorkspace } from "../changes/recover.ts";
 import { readHead } from "../session/git.ts";
 import type { Session } from "../session/session.ts";
 import { sessionState } from "../session/state.ts";
@@ -84,6 +85,7 @@ class Turns {
     if (!(await session.host.files.info(cwd))) {
       throw new TillerError("conflict", `This session's folder, ${cwd}, is gone. Put it back, or start a new session.`);
     }
+    await recoverWorkspace(session);
     const turn = session.view(sessionState).turn + 1;
     await session.record({ type: "turn_started", turn, cwd, root, ...(await readHead(session.host.files, root)) });
     return turn;

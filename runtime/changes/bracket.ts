@@ -108,6 +108,7 @@ async function begin(store: Store, call: PreparedCall, signal: AbortSignal): Pro
     call.effects.find((effect) => effect.kind === "mcp")?.tool;
   try {
     await store.reversing;
+    await store.catchUp();
     const opening = open(store, call.effects, text && redact(text), signal);
     const opened = await unlessAborted(opening, signal);
     const intent: Call = {
@@ -154,7 +155,9 @@ export async function bracket<T>(
   try {
     changes = await recordCall(store, intent, await finish(), ranMs);
   } catch (error) {
-    await warnOnce(session, `What ${intent.cause.title} changed could not be recorded for undo: ${messageOf(error)}`);
+    store.leftOpen = true;
+    const failure = `What ${intent.cause.title} changed could not be recorded for undo: ${messageOf(error)}`;
+    await warnOnce(session, `${failure}\nTiller tries again before the next change or undo.`);
   }
   const head = await headNow();
   if (head && head !== headBefore) await session.record({ type: "head_moved", turn: intent.turn, head });

@@ -1,13 +1,17 @@
 import type { Edit, Part, Reversal } from "../protocol/changes.ts";
+import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Session } from "../session/session.ts";
 import { sessionState } from "../session/state.ts";
-import { messageOf, TillerError } from "../support/errors.ts";
+import { explanationOf, messageOf, TillerError } from "../support/errors.ts";
 import { randomId } from "../support/ids.ts";
 import { ancestorsOf } from "../support/paths.ts";
+import { encode } from "../support/text.ts";
 import { announce } from "./attribution.ts";
 import type { Contents } from "./contents.ts";
+import { changeHistory } from "./history.ts";
 import { note } from "./journal.ts";
 import { Plan } from "./plan.ts";
+import { rewritesDirectory, unmarkRewrite } from "./recover.ts";
 import { rewrite, rollBack } from "./rewrite.ts";
 import { type Store, storeOf } from "./store.ts";
 import { contentIds, type Move, shownPath } from "./versions.ts";
@@ -60,26 +64,48 @@ function filesIn(root: string, edits: readonly Edit[]): string[] {
     .sort();
 }
 
-/** The log's record is the moment it happens: a crash before that is rolled back when the session is next opened. */
+/** The mark lets any session in this workspace find a rewrite whose process died. */
+async function markRewrite({ host: { files }, home, id, workspace }: Session): Promise<void> {
+  await files.makeDirectory(rewritesDirectory(home), OWNER_ONLY_FOLDER);
+  await files.write(`${rewritesDirectory(home)}/${id}`, encode(workspace.root), OWNER_ONLY_FILE);
+}
+
+async function giveUp(store: Store, contents: Contents, edits: Edit[], cause: unknown): Promise<TillerError> {
+  const { session } = store;
+  try {
+    await rollBack(session, contents, edits);
+    await settle(session, edits);
+  } catch (error) {
+    store.leftOpen = true;
+    const message = `Stopped part way: ${explanationOf(error)}\nOnce that is dealt with, \`tiller changes\` puts every file back as it was.`;
+    return new TillerError("failed", message, { cause });
+  }
+  await unmarkRewrite(session);
+  const message = `Stopped, and put every file back as it was: ${messageOf(cause)}. Try again once that is dealt with.`;
+  return new TillerError("failed", message, { cause });
+}
+
+/** The log's record is the moment it happens: a crash before that is rolled back by the next session in the workspace. */
 export async function rewriteWhole(
   store: Store,
   contents: Contents,
   edits: Edit[],
-  record: (batch: string) => Promise<void>,
+  record: (batch: string) => Promise<unknown>,
 ): Promise<void> {
   const { session } = store;
   const batch = randomId(6);
   await contents.save(store, edits);
-  await note(session, { type: "rewrite", batch, edits });
+  await markRewrite(session);
   try {
+    await note(session, { type: "rewrite", batch, edits });
     await rewrite(session, contents, edits);
     await record(batch);
   } catch (cause) {
-    await rollBack(session, contents, edits);
-    await settle(session, edits);
-    const message = `Stopped, and put every file back as it was: ${messageOf(cause)}. Try again once that is dealt with.`;
-    throw new TillerError("failed", message, { cause });
+    if (session.view(changeHistory).lastBatch !== batch) throw await giveUp(store, contents, edits, cause);
+    // It has happened, and only the journal is behind.
+    store.leftOpen = true;
   }
+  await unmarkRewrite(session);
 }
 
 function settle(session: Session, edits: Edit[]): Promise<void> {
@@ -90,11 +116,11 @@ async function carryOut(store: Store, intent: Intent, steps: Step[], edits: Edit
   const { session } = store;
   const { contents, redoes } = intent;
   const parts = [...new Set(steps.flatMap((step) => step.parts))];
-  await rewriteWhole(store, contents, edits, (batch) =>
-    session.record({ type: "changes_reversed", batch, redoes, parts, edits, files }),
-  );
-  await settle(session, edits);
-  await announce(store, edits);
+  await rewriteWhole(store, contents, edits, async (batch) => {
+    await session.record({ type: "changes_reversed", batch, redoes, parts, edits, files });
+    await settle(session, edits);
+    await announce(store, edits);
+  });
 }
 
 async function attempt(store: Store, intent: Intent, options: ReversalOptions): Promise<Reversal> {
@@ -131,12 +157,13 @@ export function reverse(
 ): Promise<Reversal> {
   refuseDuringTurn(session);
   const store = storeOf(session);
-  const reversal = store.urgently(() =>
-    store.exclusively(async () => {
+  const reversal = store.urgently(async () => {
+    await store.catchUp();
+    return store.exclusively(async () => {
       refuseDuringTurn(session);
       return attempt(store, await decide(store), options);
-    }),
-  );
+    });
+  });
   store.reversing = Promise.allSettled([store.reversing, reversal]);
   return store.watch(reversal);
 }

@@ -5,6 +5,7 @@ import { Contents } from "./contents.ts";
 import { changeHistory } from "./history.ts";
 import { type Call, type JournalLine, note, type Rewrite, replay } from "./journal.ts";
 import { recordCall } from "./record.ts";
+import { unmarkRewrite } from "./recover.ts";
 import { clearDrafts, rollBack } from "./rewrite.ts";
 import { Snapshots, takeAll } from "./snapshot.ts";
 import { type Store, storeOf } from "./store.ts";
@@ -34,21 +35,29 @@ async function settleRewrite(store: Store, { edits }: Rewrite): Promise<string> 
   const { session } = store;
   const left = await store.exclusively(async () => rollBack(session, await Contents.load(store, edits), edits));
   await note(session, { type: "settled", at: session.host.clock.now(), kept: contentIds(edits) });
+  await unmarkRewrite(session);
   const exception = left.length > 0 ? `, apart from these, which have changed since: ${listed(left)}` : "";
   return `Tiller ended in the middle of an undo, a redo or a merge. The files are back as they were before it${exception}.`;
 }
 
-export async function settle(session: Session, intent: Call | Rewrite, earlier: JournalLine[]): Promise<void> {
+export async function settle(
+  session: Session,
+  intent: Call | Rewrite,
+  earlier: JournalLine[],
+): Promise<string | undefined> {
   const store = storeOf(session);
   const { lastBatch, changes } = session.view(changeHistory);
   if (lastBatch === intent.batch) {
     const recorded = [...changes.values()].map(({ change }) => change);
     const edits = intent.type === "rewrite" ? intent.edits : recorded.filter(({ turn }) => turn === intent.turn);
-    return note(session, { type: "settled", at: session.host.clock.now(), kept: contentIds(edits) });
+    await note(session, { type: "settled", at: session.host.clock.now(), kept: contentIds(edits) });
+    await unmarkRewrite(session);
+    return undefined;
   }
   // A failure here must not lock the user out of the session. The next opening tries again.
   const text = await (intent.type === "call" ? settleCall(store, intent, earlier) : settleRewrite(store, intent)).catch(
     (error) => `Tiller ended while changing files, and cannot tell how far it got: ${messageOf(error)}. Check them.`,
   );
   if (text) await session.record({ type: "notice", level: "warning", text });
+  return text;
 }

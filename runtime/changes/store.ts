@@ -4,6 +4,7 @@ import type { Session } from "../session/session.ts";
 import { trustedPath } from "../session/trusted-path.ts";
 import { tryLock } from "../support/lock.ts";
 import { decode, encode } from "../support/text.ts";
+import { recoverChanges } from "./recover.ts";
 
 export const MB = 1024 * 1024;
 
@@ -21,6 +22,8 @@ export class Store {
   written = 0;
   /** Settles when the undo that is being written is done, so that a new turn does not write among it. */
   reversing: Promise<unknown> | undefined;
+  /** Set when a failure, such as a full disk, has left the journal's last call or rewrite open. */
+  leftOpen = false;
   /** When to look again at whether garbage is due for collection, however little was written. */
   nextCheck = 0;
   readonly #closing = new AbortController();
@@ -81,6 +84,12 @@ export class Store {
       this.#used = lines.reduce((sum, line) => sum + (Number(line) || 0), 0);
     }
     return this.#used;
+  }
+
+  /** Comes before anything new is noted in the journal, which would bury what was left open. */
+  async catchUp(): Promise<void> {
+    if (this.leftOpen) await recoverChanges(this.session);
+    this.leftOpen = false;
   }
 
   /** Keeps out garbage collection, reversals and large snapshots, of every process. */

@@ -7,7 +7,12 @@ export const change = z.object({
   kind: z.enum(["created", "modified", "deleted", "renamed"]),
   from: z.string().optional().describe("The old path of a rename"),
   turn: z.int(),
-  cause: z.object({ tool: z.string(), title: z.string(), callId: z.string().optional() }),
+  cause: z.object({
+    tool: z.string(),
+    title: z.string(),
+    callId: z.string().optional(),
+    agent: z.string().optional().describe("The sub-agent whose work was merged"),
+  }),
 });
 export type Change = z.infer<typeof change>;
 

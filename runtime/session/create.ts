@@ -1,3 +1,4 @@
+import { recoverWorkspace } from "../changes/recover.ts";
 import type { Request } from "../protocol/commands.ts";
 import type { SessionEvent } from "../protocol/events.ts";
 import { recoverGuards } from "../sandbox/recover.ts";
@@ -32,6 +33,7 @@ export async function createSession(
   const tellRecovered = await recoverGuards(installation);
   await session.configure(options);
   await tellRecovered?.(session);
+  await recoverWorkspace(session);
   if (worktree) await session.record({ type: "notice", level: "info", text: worktree.note });
   if (store || worktree) await session.store();
   return session;

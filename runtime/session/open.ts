@@ -1,4 +1,4 @@
-import { recoverChanges } from "../changes/recover.ts";
+import { recoverChanges, recoverWorkspace } from "../changes/recover.ts";
 import type { RunOptions } from "../protocol/options.ts";
 import { recoverGuards } from "../sandbox/recover.ts";
 import { TillerError } from "../support/errors.ts";
@@ -23,6 +23,7 @@ async function load(
 ): Promise<{ session: LiveSession; scan: LogScan }> {
   const path = logPath(installation.home, id);
   const { scan, ...loaded } = await loadEvents(installation.host.files, sessionDirectory(installation.home, id), path);
+  if (writer) writer.torn = scan.torn;
   const session = new LiveSession({ installation, id, ...loaded, writer, deliver: (event) => deliver(id, event) });
   if (session.view(sessionState).cwd) return { session, scan };
   throw new TillerError("conflict", `${path} holds no sound record. Remove it with: tiller session delete ${id}`);
@@ -40,6 +41,23 @@ export async function readSession(
   return session;
 }
 
+/** Becomes the writer for one repair, and leaves whatever else a crash left open to the session's own resume. */
+export async function borrowSession<T>(
+  { host, home }: Installation,
+  id: string,
+  repair: (session: LiveSession) => Promise<T>,
+): Promise<T> {
+  const writer = new LogWriter({ host, home }, id);
+  await writer.claim();
+  try {
+    const { session } = await load({ host, home }, id, writer, () => undefined);
+    await session.configure({});
+    return await repair(session).finally(() => session.close());
+  } finally {
+    await writer.release();
+  }
+}
+
 /** Becomes the writer, and closes whatever a crash left open. */
 export async function resumeSession(
   installation: Installation,
@@ -51,13 +69,13 @@ export async function resumeSession(
   await writer.claim();
   try {
     const { session, scan } = await load(installation, id, writer, deliver);
-    writer.torn = scan.torn;
     const tellRecovered = await recoverGuards(installation);
     await session.configure(options);
     await tellRecovered?.(session);
     const skipped = scan.damaged + Number(scan.torn);
     const text = `Skipped ${plural(skipped, "damaged record")} in this session's log. The rest is loaded.`;
     if (skipped > 0) await session.record({ type: "notice", level: "warning", text });
+    await recoverWorkspace(session);
     await recoverChanges(session);
     await recoverJobs(session);
     const crashed = session.view(sessionState).running;

@@ -44,8 +44,21 @@ export class LogWriter {
     const lines = events.map((event) => `${JSON.stringify(event)}\n`).join("");
     const bytes = encode(this.torn ? `\n${lines}` : lines);
     this.torn = true;
-    await host.files.append(logPath(home, this.#id), bytes).catch((error) => this.#fail(error));
-    this.torn = false;
+    try {
+      await host.files.append(logPath(home, this.#id), bytes);
+      this.torn = false;
+    } catch (error) {
+      // A record that lacks only its line break will be loaded, so it must count as written.
+      if (!(await this.#endsWith(bytes.subarray(0, -1)))) this.#fail(error);
+    }
+  }
+
+  async #endsWith(bytes: Uint8Array): Promise<boolean> {
+    const { host, home } = this.#installation;
+    const path = logPath(home, this.#id);
+    const start = ((await host.files.info(path))?.size ?? 0) - bytes.length;
+    const found = start < 0 ? undefined : await host.files.readRange(path, start, bytes.length);
+    return found?.every((byte, at) => byte === bytes[at]) ?? false;
   }
 
   async release(): Promise<void> {

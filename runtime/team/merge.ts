@@ -17,7 +17,7 @@ import { ancestorsOf, childOf, isWithin } from "../support/paths.ts";
 import { listed } from "../support/text.ts";
 import { readHarvest, workDirectory } from "./copy/harvest.ts";
 import { crewOf } from "./crew.ts";
-import { findAgent, updateAgent } from "./roster.ts";
+import { afterMerging, findAgent, updateAgent } from "./roster.ts";
 
 /** The edits to these paths and to the folders above them, aimed at the workspace. */
 async function loadEdits(
@@ -81,7 +81,7 @@ async function apply(
   const planned = await plan.finish();
   if (plan.conflicts.size > 0)
     return Array.from(plan.conflicts, ([path, reason]) => ({ path: shownPath(session.workspace.root, path), reason }));
-  const cause = { tool: "agent", title: `${agent.role} ${agent.id}: ${agent.title}`, callId };
+  const cause = { tool: "agent", title: `${agent.role} ${agent.id}: ${agent.title}`, callId, agent: agent.id };
   await rewriteWhole(store, contents, planned, async (batch) => {
     const call: Call = { type: "call", batch, turn: session.view(sessionState).turn, cause, trees: [] };
     await recordCall(store, call, planned, 0);
@@ -103,15 +103,9 @@ export function mergeWork(
     if (!work || paths.length === 0)
       throw new TillerError("not_found", `${agent.id} has no changes that wait to be merged.`);
     const store = storeOf(session);
+    await store.catchUp();
     const conflicts = await store.urgently(() => store.exclusively(() => apply(session, agent, paths, callId)));
-    const done = new Set(conflicts.length > 0 ? [] : paths);
-    const left = (some: string[]): string[] => some.filter((path) => !done.has(path));
-    const now = {
-      merged: [...work.merged, ...done],
-      waiting: left(work.waiting),
-      ignored: left(work.ignored),
-      conflicts,
-    };
+    const now = { ...afterMerging(work, conflicts.length > 0 ? [] : paths), conflicts };
     await updateAgent(session, agent.id, { work: now });
     return now;
   });

@@ -1,11 +1,24 @@
-import type { Agent } from "../protocol/team.ts";
+import type { Agent, Work } from "../protocol/team.ts";
 import type { Fold, Session } from "../session/session.ts";
 import { TillerError } from "../support/errors.ts";
+
+export function afterMerging(work: Work, paths: readonly string[]): Work {
+  const done = new Set(paths);
+  const left = (some: string[]): string[] => some.filter((path) => !done.has(path));
+  return { merged: [...work.merged, ...done], waiting: left(work.waiting), ignored: left(work.ignored), conflicts: [] };
+}
 
 export const roster: Fold<Map<string, Agent>> = {
   initial: () => new Map(),
   apply(agents, event) {
     if (event.type === "agent_updated") agents.set(event.agent.id, event.agent);
+    if (event.type !== "changes_recorded") return;
+    // A merge counts from this record on, even if a crash comes before the agent's own update.
+    const agent = agents.get(event.changes[0]?.cause.agent ?? "");
+    if (!agent?.work) return;
+    const written = new Set(event.changes.flatMap(({ path, from }) => [path, from]));
+    const paths = [...agent.work.waiting, ...agent.work.ignored].filter((path) => written.has(path));
+    agents.set(agent.id, { ...agent, work: afterMerging(agent.work, paths) });
   },
 };
 
