@@ -5,28 +5,17 @@ import type { RequestReply } from "../protocol/commands.ts";
 import type { UsageSummary, usageCommands } from "../protocol/usage.ts";
 import type { Installation } from "../session/session.ts";
 import { formatDay } from "../support/format.ts";
-import { scalar, withDatabase } from "./database.ts";
+import { withDatabase } from "./database.ts";
 import type { UsageGroup } from "./groups.ts";
+import { type Part, partsBy, scalar } from "./tables.ts";
 import { addCharge, emptyTotal } from "./total.ts";
 
 type Report = RequestReply<"usage">;
 
-/** Every time zone's midnight falls on a quarter of an hour, so no such slot spans two local days. */
-const SLOT_MS = 15 * 60 * 1000;
-
-const KEYS: Record<UsageGroup, string> = {
-  model: "provider || '/' || model",
-  day: `CAST(at / ${SLOT_MS} AS INTEGER) * ${SLOT_MS}`,
-  session: "session",
-  project: "project",
-  role: "role",
-  route: "coalesce(route, 'as configured')",
-};
-
-/** The sums for one key in one currency. */
-type Part = [key: string | number, currency: string, ...counts: [number, number, number, number, number, number]];
-
-function addPart(summary: UsageSummary, [, currency, requests, input, cached, output, charged, unpriced]: Part): void {
+function addPart(
+  summary: UsageSummary,
+  { currency, requests, input, cached, output, charge: charged, unpriced }: Part,
+): void {
   summary.requests += requests;
   summary.inputTokens += input;
   summary.cachedTokens += cached;
@@ -37,15 +26,11 @@ function addPart(summary: UsageSummary, [, currency, requests, input, cached, ou
 }
 
 function summarise(database: Database, by: UsageGroup, currency: string): Report {
-  const parts = database.exec(`
-    SELECT ${KEYS[by]}, currency, count(*), total(input_tokens), total(cached_tokens), total(output_tokens),
-      total(charge), count(*) - count(charge)
-    FROM requests GROUP BY 1, 2 ORDER BY min(at)`)[0]?.values;
   const empty = (): UsageSummary => ({ ...emptyTotal(currency), costs: {}, unpriced: 0 });
   const total = empty();
   const byKey = new Map<string, Report["rows"][number]>();
-  for (const part of (parts ?? []) as Part[]) {
-    const key = by === "day" ? formatDay(Number(part[0])) : String(part[0]);
+  for (const part of partsBy(database, by)) {
+    const key = by === "day" ? formatDay(Number(part.key)) : String(part.key);
     const row = byKey.get(key) ?? { key, ...empty() };
     byKey.set(key, row);
     addPart(row, part);

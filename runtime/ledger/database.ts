@@ -1,69 +1,42 @@
 /// <reference path="./sql-browser.d.ts" />
 import type { Database, SqlJsStatic } from "sql.js";
 import initSqlJs from "sql.js/dist/sql-wasm-browser.js";
+import { stampOf } from "../code/stamps.ts";
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Installation } from "../session/session.ts";
 import { cannotStore, messageOf, TillerError } from "../support/errors.ts";
 import { hex } from "../support/ids.ts";
 import { withLock } from "../support/lock.ts";
-import { type UsageEntry, usageLogPath } from "./append.ts";
+import { decode, encode } from "../support/text.ts";
+import { usageLogPath } from "./append.ts";
 import { readBatches } from "./log.ts";
-import { chargeOf } from "./total.ts";
-
-const SCHEMA_VERSION = 2;
-const SCHEMA = `
-  PRAGMA user_version = ${SCHEMA_VERSION};
-  CREATE TABLE requests (
-    at INTEGER NOT NULL, session TEXT NOT NULL, project TEXT NOT NULL, provider TEXT NOT NULL, model TEXT NOT NULL,
-    role TEXT NOT NULL, outcome TEXT NOT NULL, input_tokens INTEGER, cached_tokens INTEGER, cache_write_tokens INTEGER,
-    output_tokens INTEGER, cost REAL, charge REAL, currency TEXT NOT NULL, latency_ms REAL NOT NULL, route TEXT
-  );
-  CREATE TABLE progress (bytes INTEGER NOT NULL, tail TEXT NOT NULL, requests INTEGER NOT NULL, unreadable INTEGER NOT NULL);
-  INSERT INTO progress VALUES (0, '', 0, 0);`;
+import { addEntries, SCHEMA, SCHEMA_VERSION, scalar } from "./tables.ts";
 
 /** Enough of the log's folded end to tell that it has been replaced or edited since. */
 const TAIL_BYTES = 512;
 /** Long enough for another process to fold a very large log. */
 const PATIENCE_MS = 300_000;
 
-function columnsOf(entry: UsageEntry): (string | number | null)[] {
-  const { at, session, project, provider, model, role, outcome, cost, currency, latencyMs, route = null } = entry;
-  const tokens = [entry.inputTokens, entry.cachedTokens, entry.cacheWriteTokens, entry.outputTokens];
-  return [
-    at,
-    session,
-    project,
-    provider,
-    model,
-    role,
-    outcome,
-    ...tokens,
-    cost,
-    chargeOf(entry),
-    currency,
-    latencyMs,
-    route,
-  ];
-}
-
-export function scalar(database: Database, sql: string): unknown {
-  return database.exec(sql)[0]?.values[0]?.[0];
-}
-
 const foldedBytes = (database: Database): number => Number(scalar(database, "SELECT bytes FROM progress"));
 const databasePath = (home: string): string => `${home}/usage.sqlite`;
+/** Holds the stamp that the database had when it was saved. */
+const stampPath = (home: string): string => `${home}/usage.stamp`;
+const currentStamp = async ({ host, home }: Installation): Promise<string> =>
+  String(stampOf(await host.files.info(databasePath(home))));
 
 async function tailOf({ host, home }: Installation, end: number): Promise<string> {
   const start = Math.max(0, end - TAIL_BYTES);
   return hex((await host.files.readRange(usageLogPath(home), start, end - start)) ?? new Uint8Array());
 }
 
-function isSound(database: Database): boolean {
+/** Looking at every page is slow, so only a file that something else has touched gets that. */
+function isSound(database: Database, touched: boolean): boolean {
   try {
+    if (scalar(database, "PRAGMA user_version") !== SCHEMA_VERSION) return false;
     return (
-      scalar(database, "PRAGMA user_version") === SCHEMA_VERSION &&
-      scalar(database, "PRAGMA quick_check(1)") === "ok" &&
-      scalar(database, "SELECT requests = (SELECT count(*) FROM requests) FROM progress") === 1
+      !touched ||
+      (scalar(database, "PRAGMA quick_check(1)") === "ok" &&
+        scalar(database, "SELECT requests = (SELECT count(*) FROM figures) FROM progress") === 1)
     );
   } catch (error) {
     if (/not a database|malformed|no such|unsupported file format/.test(messageOf(error))) return false;
@@ -73,9 +46,11 @@ function isSound(database: Database): boolean {
 
 /** The database holds nothing that the log does not, so one that is damaged or out of step is discarded. */
 async function openStored(installation: Installation, sqlite: SqlJsStatic): Promise<Database | undefined> {
-  const stored = new sqlite.Database(await installation.host.files.read(databasePath(installation.home)));
+  const { host, home } = installation;
+  const stored = new sqlite.Database(await host.files.read(databasePath(home)));
+  const stamp = decode((await host.files.read(stampPath(home))) ?? new Uint8Array());
   if (
-    isSound(stored) &&
+    isSound(stored, stamp !== (await currentStamp(installation))) &&
     scalar(stored, "SELECT tail FROM progress") === (await tailOf(installation, foldedBytes(stored)))
   ) {
     return stored;
@@ -89,10 +64,9 @@ async function foldNewLines(installation: Installation, database: Database): Pro
   const { files } = installation.host;
   const size = (await files.info(await files.realPath(usageLogPath(installation.home))))?.size ?? 0;
   const start = foldedBytes(database);
-  const insert = database.prepare("INSERT INTO requests VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)");
   database.run("BEGIN");
   for await (const { entries, unreadable, end } of readBatches(installation, start, size)) {
-    for (const entry of entries) insert.run(columnsOf(entry));
+    addEntries(database, entries);
     database.run("UPDATE progress SET bytes = ?, tail = ?, requests = requests + ?, unreadable = unreadable + ?", [
       end,
       await tailOf(installation, end),
@@ -101,17 +75,18 @@ async function foldNewLines(installation: Installation, database: Database): Pro
     ]);
   }
   database.run("COMMIT");
-  insert.free();
   return foldedBytes(database) > start;
 }
 
 /** The draft has a folder of its own, so that whatever a killed process left there is cleared by the next. */
-async function save({ host: { files }, home }: Installation, database: Database): Promise<void> {
+async function save(installation: Installation, database: Database): Promise<void> {
+  const [{ files }, home] = [installation.host, installation.home];
   const drafts = `${home}/usage.draft`;
   await files.remove(drafts, { recursive: true });
   await files.makeDirectory(drafts, OWNER_ONLY_FOLDER);
   await files.write(databasePath(drafts), database.export(), OWNER_ONLY_FILE);
   await files.rename(databasePath(drafts), databasePath(home));
+  await files.write(stampPath(home), encode(await currentStamp(installation)), OWNER_ONLY_FILE);
   await files.remove(drafts);
 }
 

@@ -6,7 +6,7 @@ import { parseJson } from "../support/json.ts";
 import { decode } from "../support/text.ts";
 import { LEDGER_VERSION, type UsageEntry, usageLogPath } from "./append.ts";
 
-const CHUNK_BYTES = 4 * 1024 * 1024;
+const CHUNK_BYTES = 1024 * 1024;
 const NEWLINE = 0x0a;
 /** JSON escapes the quotes inside a string, so this appears only where a record starts. */
 const BEFORE_RECORD = /\n|(?=\{"v":)/;
