@@ -6,7 +6,7 @@ import { ruleProblem } from "./rule-syntax.ts";
 
 describe("rules", () => {
   test.each([
-    ["git push origin main", "git push"],
+    ["git push origin main", "git push --no-force"],
     ["git -C sub commit -m 'a b'", "git commit"],
     ["npm run build -- --watch", "npm run build"],
     ["python -m pytest -k x", "python -m pytest"],
@@ -72,16 +72,25 @@ describe("rules", () => {
   });
 
   test.each(["git reset --hard", "git clean -fd", "git push -f", "git push origin +main", "git push origin :old"])(
-    "%s asks in every tier, and allowing git or git push is not enough",
+    "%s asks in every tier, until a rule names its subcommand",
     async (text) => {
-      const { outcome, rules } = await command(text, { ...yolo, allow: ["bash", "bash(git)", "bash(git push)"] });
+      const { outcome, rules } = await command(text, { ...yolo, allow: ["bash", "bash(git)"] });
       expect(outcome).toBe("ask");
+      expect((await command(text, { allow: [`bash(git ${text.split(" ")[1]})`] })).outcome).toBe("run");
       expect((await command(text, { allow: rules })).outcome).toBe("run");
     },
   );
 
-  test("always allowing a mixed reset does not allow a hard one", async () => {
-    expect(await outcome("git reset --hard", { ...yolo, allow: (await command("git reset")).rules })).toBe("ask");
+  test.each([
+    ["git reset", "git reset --hard"],
+    ["git reset", "git reset --mixed --hard"],
+    ["git push", "git push -f"],
+    ["git push", "git push --no-force origin +main"],
+    ["git stash", "git stash clear"],
+  ])("always allowing %s does not allow %s", async (mild, destructive) => {
+    const allow = (await command(mild)).rules;
+    expect(await outcome(mild, { allow })).toBe("run");
+    expect(await outcome(destructive, { ...yolo, allow })).toBe("ask");
   });
 
   test.each(["", "bash(git push", "bash()", "bash(a && b)", "bash(a 'b)", "bash(git *x)", "todo(x)", "read(!a)"])(

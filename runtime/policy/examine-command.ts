@@ -7,7 +7,7 @@ import type { Findings } from "./authorize.ts";
 import { refused } from "./concerns.ts";
 import { accessFor, type CommandFacts, judgeCommand, unallowedDangers } from "./judge-command.ts";
 import { namedTargets } from "./named-targets.ts";
-import { addsMarker, noteSecretsIn } from "./redact.ts";
+import { addsMarker, noteKeysIn, noteSecretsIn } from "./redact.ts";
 import type { Scope } from "./scope.ts";
 
 import { analyse } from "./shell/analyse.ts";
@@ -16,6 +16,7 @@ import { SHELLS } from "./shell/wrappers.ts";
 
 const MOST_PREVIEWS = 4;
 const MOST_FOLDERS = 200;
+const MOST_KEY_FILES = 100;
 
 /** A monorepo's packages have dotenv files of their own. Looks two levels down, once, before a program can print one. */
 async function watchPackages(session: Session): Promise<void> {
@@ -44,7 +45,8 @@ export async function examineCommand(
   if (!SHELLS.includes(nameOf(shell))) analysis.doubts.add(`Tiller does not know the syntax of ${shell}.`);
   const { targets, replaced } = await namedTargets(host.files, analysis);
   for (const { real } of targets) await noteSecretsIn(session, real);
-
+  const printed = targets.filter(({ kind, size, isFolder }) => kind === "read" && size && !isFolder);
+  for (const { real } of printed.slice(0, MOST_KEY_FILES)) await noteKeysIn(session, real);
   await session.service(watchPackages);
 
   const { backend } = await sandboxStatus(session);

@@ -10,6 +10,7 @@ import { exactRule, guardWrite, isEditAllowed, judgeRead, restrictions, type Tar
 import { foldersHolding } from "./places.ts";
 import { COMMAND_RULES } from "./rule-syntax.ts";
 import type { Scope } from "./scope.ts";
+import { MILD_OPTIONS } from "./shell/git.ts";
 import { type Analysis, type Invocation, textsOf, UNKNOWN } from "./shell/model.ts";
 import { needsByNature } from "./shell/toolchains.ts";
 
@@ -82,12 +83,11 @@ export function unallowedDangers({ allow }: Scope, { invocations }: Analysis): I
     const { danger } = part;
     if (!danger) return false;
     const plain = { ...part, identity: ["git", ...danger.identity] };
-    const flagged = danger.least.some((word) => word.startsWith("-"));
     return !allow.some(
       ({ name, words = [] }) =>
         COMMAND_RULES.includes(name) &&
-        words.length > danger.least.length &&
-        (!flagged || words.some(({ text }) => /^(?:-[fd]|--(?:force|delete|mirror|prune)|[+:])/.test(text))) &&
+        words.length > 1 &&
+        !words.some(({ text }) => MILD_OPTIONS.includes(text)) &&
         allows(words, plain),
     );
   });

@@ -4,8 +4,8 @@ import type { Session } from "../session/session.ts";
 import { TillerError, unlessUnreachable } from "../support/errors.ts";
 import { basename, dirname } from "../support/path-syntax.ts";
 import { decode, escapeRegExp } from "../support/text.ts";
-import { isEnvFile, isExample } from "./secret-names.ts";
-import { marker, redactShapes } from "./secret-shapes.ts";
+import { isEnvFile, isExample, mayHoldSecrets } from "./secret-names.ts";
+import { KEY_NAME, keysIn, looksGenerated, marker, redactPieces, redactShapes } from "./secret-shapes.ts";
 import { envEntries, isDistinctive, secretsIn, secretsOfServer } from "./secret-values.ts";
 
 export interface Redactor {
@@ -13,13 +13,17 @@ export interface Redactor {
 }
 
 const ENV_FILE_LIMIT = 1_000_000;
+const KEY_FILE_LIMIT = 100_000;
 
 /** A value stays secret for the whole session, even once its file is moved or changed. */
 class KnownSecrets implements Redactor {
   readonly #session: Session;
   readonly #names = new Map<string, string>();
+  /** Keys and generated values, of which even a piece is secret. */
+  readonly #divisible = new Map<string, string>();
   /** For each file and folder that secrets came from, its state when it was last read. */
   readonly #stamps = new Map<string, string>();
+  readonly #keyStamps = new Map<string, string>();
   /** For each watched folder, the real paths of its dotenv files and whether each is only an example. */
   readonly #folders = new Map<string, Map<string, boolean>>();
   #pattern: RegExp | undefined;
@@ -32,9 +36,11 @@ class KnownSecrets implements Redactor {
   }
 
   redact = (text: string): string => {
-    if (this.#names.size === 0) return redactShapes(text);
-    this.#pattern ??= anyOf([...this.#names.keys()]);
-    return redactShapes(text.replace(this.#pattern, (value) => marker(this.#names.get(value) ?? "secret")));
+    if (this.#names.size > 0) this.#pattern ??= anyOf([...this.#names.keys()]);
+    const named = this.#pattern
+      ? text.replace(this.#pattern, (value) => marker(this.#names.get(value) ?? "secret"))
+      : text;
+    return redactPieces(redactShapes(named), this.#divisible);
   };
 
   add(name: string, value: string): void {
@@ -43,6 +49,11 @@ class KnownSecrets implements Redactor {
 
   watch(folder: string): void {
     if (!this.#folders.has(folder)) this.#folders.set(folder, new Map());
+  }
+
+  async learnKeys(path: string): Promise<void> {
+    if (!(await this.#changed(path, this.#keyStamps))) return;
+    for (const key of keysIn(await this.#text(path, KEY_FILE_LIMIT))) this.#divisible.set(key, KEY_NAME);
   }
 
   /** Parallel calls share one pass, so that none goes ahead on a half-read file. */
@@ -60,14 +71,30 @@ class KnownSecrets implements Redactor {
     for (const [value, name] of inherited) this.#learn(name, [value]);
     for (const folder of [workspace.root, workspace.cwd, ...workspace.linked]) this.watch(folder);
     for (const [folder, envFiles] of this.#folders) {
-      if (await this.#changed(folder)) await this.#listEnvFiles(folder, envFiles);
-      for (const [path, example] of envFiles) {
-        if (example || !(await this.#changed(path))) continue;
-        const examples = [...envFiles].filter(([, isPublic]) => isPublic).map(([other]) => this.#entries(other));
-        const published = new Set((await Promise.all(examples)).flat().map(([, value]) => value));
-        for (const [name, value] of await this.#entries(path))
-          if (!published.has(value)) this.#learn(name, secretsIn(name, value));
-      }
+      if (await this.#changed(folder)) await this.readFolder(folder, envFiles);
+      else await this.#readEnvFiles(envFiles);
+    }
+  }
+
+  /** Learns what the folder's dotenv and key files hold now. */
+  async readFolder(folder: string, envFiles = new Map<string, boolean>()): Promise<void> {
+    const { files } = this.#session.host;
+    envFiles.clear();
+    for (const { name } of (await unlessUnreachable(files.list(folder))) ?? []) {
+      const path = mayHoldSecrets(name) && (await unlessUnreachable(files.realPath(`${folder}/${name}`)));
+      if (path && isEnvFile(name)) envFiles.set(path, isExample(name));
+      else if (path) await this.learnKeys(path);
+    }
+    await this.#readEnvFiles(envFiles);
+  }
+
+  async #readEnvFiles(envFiles: ReadonlyMap<string, boolean>): Promise<void> {
+    for (const [path, example] of envFiles) {
+      if (example || !(await this.#changed(path))) continue;
+      const examples = [...envFiles].filter(([, isPublic]) => isPublic).map(([other]) => this.#entries(other));
+      const published = new Set((await Promise.all(examples)).flat().map(([, value]) => value));
+      for (const [name, value] of await this.#entries(path))
+        if (!published.has(value)) this.#learn(name, secretsIn(name, value));
     }
   }
 
@@ -85,35 +112,31 @@ class KnownSecrets implements Redactor {
     this.#config = config;
   }
 
-  async #listEnvFiles(folder: string, envFiles: Map<string, boolean>): Promise<void> {
-    const { files } = this.#session.host;
-    envFiles.clear();
-    for (const { name } of (await unlessUnreachable(files.list(folder))) ?? []) {
-      const path = isEnvFile(name) && (await unlessUnreachable(files.realPath(`${folder}/${name}`)));
-      if (path) envFiles.set(path, isExample(name));
-    }
+  async #entries(path: string): Promise<[string, string][]> {
+    return envEntries(await this.#text(path, ENV_FILE_LIMIT));
   }
 
-  async #entries(path: string): Promise<[string, string][]> {
+  async #text(path: string, limit: number): Promise<string> {
     const { files } = this.#session.host;
     // `.env` may be a virtualenv, or a password manager's pipe that would block.
     const info = await unlessUnreachable(files.info(path));
-    if (info?.kind !== "file") return [];
-    const bytes = await unlessUnreachable(files.readRange(path, 0, Math.min(info.size, ENV_FILE_LIMIT)));
-    return bytes ? envEntries(decode(bytes)) : [];
+    if (info?.kind !== "file") return "";
+    const bytes = await unlessUnreachable(files.readRange(path, 0, Math.min(info.size, limit)));
+    return bytes ? decode(bytes) : "";
   }
 
-  async #changed(path: string): Promise<boolean> {
+  async #changed(path: string, stamps = this.#stamps): Promise<boolean> {
     const info = await unlessUnreachable(this.#session.host.files.info(path));
     const stamp = `${info?.inode} ${info?.size} ${info?.changedMs}`;
-    if (this.#stamps.get(path) === stamp) return false;
-    this.#stamps.set(path, stamp);
+    if (stamps.get(path) === stamp) return false;
+    stamps.set(path, stamp);
     return true;
   }
 
   #learn(name: string, values: string[]): void {
     for (const value of values.filter((value) => !this.#names.has(value))) {
       this.#names.set(value, name);
+      if (looksGenerated(value)) this.#divisible.set(value, name);
       this.#pattern = undefined;
     }
   }
@@ -152,6 +175,16 @@ export async function noteSecretsIn(session: Session, path: string): Promise<voi
   if (!isEnvFile(basename(path))) return;
   session.service(createSecrets).watch(dirname(path));
   await redactorFor(session);
+}
+
+/** For a folder in which a walk saw a dotenv or key file. Unlike a watched folder, it costs later calls nothing. */
+export function noteSecretFolder(session: Session, folder: string): Promise<void> {
+  return session.service(createSecrets).readFolder(folder);
+}
+
+/** Learns the private keys in a file, before a command can print a part of one that nothing would mark as such. */
+export function noteKeysIn(session: Session, path: string): Promise<void> {
+  return session.service(createSecrets).learnKeys(path);
 }
 
 /** Whether a write would put a marker where the model saw one in place of a secret. */

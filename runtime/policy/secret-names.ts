@@ -28,3 +28,8 @@ const KEY_FILE =
 export function isSecretFile(name: string): boolean {
   return (isEnvFile(name) || KEY_FILE.test(name)) && !isExample(name) && !/^pub(?:lic)?[._-]?key\./i.test(name);
 }
+
+/** By its name alone, and quickly, since a walk asks about every file. */
+export function mayHoldSecrets(name: string): boolean {
+  return /\.env|^id_|\.(?:pem|key|p8)$|^(?:credentials|secrets|service.?account.*)\.(?:json|ya?ml|toml)$/i.test(name);
+}

@@ -1,6 +1,8 @@
+import { generateKeyPairSync } from "node:crypto";
 import { startAgent } from "@tiller/testing/agent";
 import { call, say } from "@tiller/testing/script";
 import { describe, expect, test } from "vitest";
+import { redactLooseKeyLines } from "./loose-key-lines.ts";
 import { addsMarker } from "./redact.ts";
 import { isSecretFile, isSecretVariable } from "./secret-names.ts";
 import { redactShapes } from "./secret-shapes.ts";
@@ -191,4 +193,47 @@ test("a search that lands inside a private key shows none of it, and leaves othe
   expect(middle).toContain("9".repeat(64));
   expect(middle.match(/redacted:private-key/g)).toHaveLength(104);
   expect(agent.model.requests[2].raw + end).not.toContain(RANDOM.slice(4, 16));
+});
+
+function newKey(): { pem: string; lines: string[] } {
+  const pem = generateKeyPairSync("rsa", { modulusLength: 1024 }).privateKey.export({ type: "pkcs8", format: "pem" });
+  return { pem: `${pem}`, lines: `${pem}`.trim().split("\n").slice(1, -1) };
+}
+
+test("no part of a private key or a token shows, however a command cuts it", async () => {
+  const [named, beside, past] = [newKey(), newKey(), newKey()];
+  const commands = [
+    "sed -n 5p deep/er/deploy.txt",
+    "cut -c 9-40 deep/er/deploy.txt | tail -n 6",
+    "grep -rh --include='*.pem' . | sed -n 7p",
+    "git show HEAD:old | sed -n 4,8p",
+    "git show HEAD:old | tail -n 4 | cat -n",
+    "cut -c 1-35 .env | cut -d = -f 2",
+  ];
+  const agent = await startAgent({
+    options: { sandbox: false },
+    git: true,
+    files: { "deep/er/deploy.txt": named.pem, "tls.pem": beside.pem, old: past.pem, ".env": `A_KEY=${RANDOM}\n` },
+    script: [...commands.map((command) => call("bash", { command })), say("Done.")],
+  });
+  agent.project.write({ old: "" });
+  await agent.run();
+
+  const results = agent.all("tool_finished").map(({ text }) => text);
+  expect(results.map((text) => text.includes("[redacted:"))).toEqual(commands.map(() => true));
+  const pieces = [named, beside, past].flatMap(({ lines }) => lines.filter((line) => line.length === 64));
+  for (const piece of [...pieces, RANDOM]) expect(results.join()).not.toContain(piece.slice(10, 24));
+});
+
+test("a command's certificates, hashes and plain base64 are left alone", () => {
+  const body = `${RANDOM}${RANDOM}\n`.repeat(4);
+  for (const text of [
+    `-----BEGIN CERTIFICATE-----\n${body}`,
+    `${body}-----END PUBLIC KEY-----\n`,
+    `${"3f786850".repeat(8)}\n`.repeat(4),
+    `${RANDOM}${RANDOM}${RANDOM.slice(0, 12)}\n`.repeat(4),
+    `sha384-${RANDOM}${RANDOM}\n`.repeat(4),
+    `${RANDOM}${RANDOM}\n`,
+  ])
+    expect(redactLooseKeyLines(text)).toBe(text);
 });

@@ -9,6 +9,8 @@ const HARMLESS_CONFIG =
   /^(?:(?:user|color|advice)\.[\w.]+=|core\.quotepath=|commit\.gpgsign=false$|core\.pager=(?:cat)?$)/i;
 const HARMLESS_OPTION = /^(?:-C|-P|--no-pager|--no-optional-locks|--literal-pathspecs)$/;
 const RUNS_PROGRAM = "--upload-pack --receive-pack --exec --open-files-in-pager";
+/** A rule with one of these was not meant for the destructive form, though git lets a later option override it. */
+export const MILD_OPTIONS = list("--no-force --mixed --soft --keep --merge");
 const LISTING =
   /^(?:-[arvli]|-n\d*|-\d|--(?:all|remotes|verbose|list|show-current|(?:no-)?(?:merged|contains|color)|points-at|sort|format))$/;
 
@@ -52,11 +54,9 @@ function pushDanger(parsed: Parsed): Danger | undefined {
       ? "HEAD..@{push}"
       : `${(!deletes && from) || "HEAD"}..${remote}/${to?.replace("refs/heads/", "")}`;
   });
-  const identity = ["push", forces ? "--force" : "--delete"];
   return {
     what: forces ? "A force-push can discard commits on the remote." : "It deletes a branch or tag on the remote.",
-    least: identity,
-    identity,
+    identity: ["push", forces ? "--force" : "--delete"],
     previews: (ranges.length > 0 ? ranges : ["HEAD..@{push}"]).map((range) => [
       "log",
       "--oneline",
@@ -73,7 +73,6 @@ function dangerOf(subcommand: string, parsed: Parsed): Danger | undefined {
   if (subcommand === "reset" && hasOption(parsed, "--hard"))
     return {
       what: "A hard reset discards uncommitted work.",
-      least: ["reset"],
       identity: ["reset", "--hard"],
       previews: [
         ["status", "--short", "--untracked-files=no"],
@@ -85,7 +84,6 @@ function dangerOf(subcommand: string, parsed: Parsed): Danger | undefined {
     const kept = textsOf(valuesOf(parsed, "-e --exclude")).map((pattern) => `--exclude=${pattern}`);
     return {
       what: "git clean deletes untracked files.",
-      least: ["clean"],
       identity: ["clean"],
       previews: [["clean", "-n", ...reach, ...kept, "--", ...operands]],
     };
@@ -93,11 +91,18 @@ function dangerOf(subcommand: string, parsed: Parsed): Danger | undefined {
   if (subcommand === "stash" && first === "clear")
     return {
       what: "It discards every stash, which undo does not cover.",
-      least: ["stash", "clear"],
       identity: ["stash", "clear"],
       previews: [["stash", "list"]],
     };
   return undefined;
+}
+
+/** A rule for one of these subcommands covers its destructive forms too, so "always" on a mild one says which it was. */
+function mildIdentity(subcommand: string, { options, operands }: Parsed): string[] | undefined {
+  if (subcommand === "push") return ["push", "--no-force"];
+  if (subcommand === "stash" && operands.length === 0) return ["stash", "push"];
+  const mode = options.find(({ name }) => /^--(?:soft|keep|merge)$/.test(name))?.name ?? "--mixed";
+  return subcommand === "reset" ? ["reset", mode] : undefined;
 }
 
 export function gitBehaviour(args: Arg[]): Behaviour {
@@ -115,8 +120,7 @@ export function gitBehaviour(args: Arg[]): Behaviour {
   const reading = READING.includes(subcommand) || (SOMETIMES_READING.get(subcommand)?.(parsed) ?? false);
   const readOnly = reading && plain && outputs.length === 0 && args.every(({ exact }) => exact);
   const danger = reading ? undefined : dangerOf(subcommand, parsed);
-  const mode = parsed.options.find(({ name }) => /^--(?:soft|keep|merge)$/.test(name))?.name ?? "--mixed";
-  const identity = danger?.identity ?? (subcommand === "reset" ? ["reset", mode] : undefined);
+  const identity = danger?.identity ?? mildIdentity(subcommand, parsed);
   const folders = valuesOf(global, "-C");
   // `git show HEAD:path` prints the file as surely as cat does.
   const named = /^(?:diff|blame|show|log|cat-file)$/.test(subcommand)

@@ -29,8 +29,6 @@ export interface Named {
 /** A git command that throws work away. */
 export interface Danger {
   what: string;
-  /** The least that an allow rule must say. */
-  least: string[];
   identity: string[];
   /** The arguments of read-only git commands that list what would go. */
   previews: string[][];

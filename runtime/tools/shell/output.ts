@@ -1,3 +1,4 @@
+import { redactLooseKeyLines } from "../../policy/loose-key-lines.ts";
 import { decode } from "../../support/text.ts";
 
 const NEWLINE = 0x0a;
@@ -56,7 +57,8 @@ export class Output {
   text(from = 0, to = this.end): string {
     const start = this.#index(from);
     const stop = this.#index(to);
-    const slice = (first: number, last: number): string => plainText(decode(this.#bytes.subarray(first, last)));
+    const slice = (first: number, last: number): string =>
+      redactLooseKeyLines(plainText(decode(this.#bytes.subarray(first, last))));
     const missing = to - from - (stop - start);
     if (missing <= 0) return slice(start, stop);
     return `${slice(start, this.#gapAt)}[${missing} bytes dropped]\n${slice(this.#gapAt, stop)}`;
