@@ -6,6 +6,7 @@ import { redactorFor } from "../policy/redact.ts";
 import { scopeOf } from "../policy/scope.ts";
 import { topOf } from "../session/lineage.ts";
 import type { Session } from "../session/session.ts";
+import { parseJson } from "../support/json.ts";
 import { nearest } from "../support/nearest.ts";
 import { oneLine } from "../support/text.ts";
 import { type Tool, ToolError } from "../tools/tool.ts";
@@ -37,13 +38,20 @@ function requiredDefaults(schema: Arguments): [string, unknown][] {
   });
 }
 
+/** Models send an object or a list as JSON text, and Gemini is asked to. */
+function unquoted(type: unknown, value: unknown): unknown {
+  return typeof value === "string" && (type === "object" || type === "array") ? (parseJson(value) ?? value) : value;
+}
+
 function argumentsFor({ parameters }: Listed): z.ZodType<Arguments> {
   return z.record(z.string(), z.unknown()).transform((given, context) => {
     if (!faultIn(parameters, given)) return given;
     // Null is how many models leave out an optional argument.
     const present = Object.fromEntries([
       ...requiredDefaults(parameters),
-      ...Object.entries(given).filter(([, value]) => value !== null),
+      ...Object.entries(given)
+        .filter(([, value]) => value !== null)
+        .map(([name, value]) => [name, unquoted(valueAt(parameters, ["properties", name, "type"]), value)]),
     ]);
     const fault = faultIn(parameters, present);
     if (fault) context.addIssue({ code: "custom", path: ["input"], message: oneLine(fault, 600) });

@@ -10,6 +10,14 @@ test.each([
   ["openai", "quota", error(429, { code: "insufficient_quota" })],
   ["anthropic", "quota", error(400, { type: "invalid_request_error", message: "Your credit balance is too low" })],
   ["anthropic", "quota", inStream({ type: "error", error: { type: "billing_error" } })],
+  ["anthropic", "quota", error(429, { details: { error_code: "enforced_spend_limit_reached" } })],
+  ["anthropic", "quota", error(400, { message: "You have reached your specified API usage limits." })],
+  ["openrouter", "quota", error(402, { message: "You requested up to 64000 tokens, but can only afford 222." })],
+  ["openrouter", "rejected", error(403, { message: "This model requires moderation. Your input was flagged" })],
+  ["openai", "rejected", inStream({ type: "response.failed", response: { error: { code: "bio_policy" } } })],
+  ["openai", "overflow", error(429, { message: "Request too large for m on tokens per min (TPM): Limit 9000" })],
+  ["openai-compatible", "overflow", error(400, { message: "tokens to keep is greater than the context length" })],
+  ["openai-compatible", "overflow", error(500, { message: "exceeds the model's maximum context length (9 tokens)" })],
   ["deepseek", "quota", error(402, { message: "no" })],
   ["qwen", "quota", error(400, { code: "Arrearage" })],
   ["kimi", "quota", error(429, { type: "exceeded_current_quota_error" })],
@@ -59,6 +67,14 @@ test.each([
   ],
   ["qwen", error(429, { code: "insufficient_quota" })],
   ["zhipu", error(429, { code: "1302" })],
+  ["openrouter", error(402, { metadata: { reason: "in_flight_budget_exhausted" } })],
+  ["openrouter", inStream({ choices: [{ finish_reason: "stop", native_finish_reason: "MALFORMED_RESPONSE" }] })],
+  [
+    "gemini",
+    inStream({
+      choices: [{ delta: { content: "Next:" }, finish_reason: "function_call_filter: MALFORMED_FUNCTION_CALL" }],
+    }),
+  ],
   ["minimax", { body: { base_resp: { status_code: 1002 } } }],
   ["deepseek", inStream({ choices: [{ delta: {}, finish_reason: "insufficient_system_resource" }] })],
   ["openrouter", inStream({ choices: [{ delta: { content: "x" }, finish_reason: "error" }] })],
@@ -135,6 +151,37 @@ test("an overflow error teaches the real window", async () => {
 test("an answer to a prompt that was over the window is not trusted", async () => {
   const chat = await talk([{ ...ok, usage: { input: 1_000_001 } }], { provider: "zhipu", model: "glm-5.4" });
   await expect(chat.step()).rejects.toMatchObject({ kind: "overflow" });
+});
+
+test("OpenRouter's error is given in its provider's words", async () => {
+  const raw = JSON.stringify({ error: { message: "tools.3: unknown field" } });
+  const chat = await talk([error(400, { message: "Provider returned error", metadata: { raw } })]);
+  await expect(chat.step()).rejects.toThrow("answered 400: tools.3: unknown field.");
+});
+
+test("Ollama is sent the model's own sampling settings, and no effort or image that it would refuse", async () => {
+  const parameters =
+    'stop                           "<|im_end|>"\ntemperature                    0.7\ntop_p                          0.8';
+  const routes = { ...ollama.routes, "/api/show": { capabilities: ["completion", "tools"], parameters } };
+  const chat = await talk([ok], { provider: "ollama", effort: "high" }, { routes });
+  await chat.step({ messages: [{ role: "user", text: "Look", images: [{ mediaType: "image/png", data: "AAAA" }] }] });
+  const [{ body, raw }] = chat.server.requests;
+  expect(body).toMatchObject({ temperature: 0.7, top_p: 0.8 });
+  expect(raw).not.toMatch(/reasoning_effort|image_url/);
+});
+
+test("a model in Ollama's cloud has its whole window, though it is never listed as loaded", async () => {
+  const model_info = { "general.architecture": "glm", "glm.context_length": 200_000 };
+  const routes = { ...ollama.routes, "/api/show": { model_info } };
+  const chat = await talk([ok], { provider: "ollama", model: "glm:355b-cloud" }, { routes });
+  await chat.step();
+  expect(chat.model.context).toBe(200_000);
+});
+
+test("Ollama's silence while it writes a call is not a stall", async () => {
+  const settings = { provider: "ollama", requests: { idle_timeout: 0.01, retries: 0 } };
+  const chat = await talk([{ ...ok, paceMs: 40 }], settings, ollama);
+  expect((await chat.step()).message.text).toBe("ok");
 });
 
 const ollama = {

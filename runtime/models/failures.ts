@@ -1,5 +1,5 @@
 import { codeOf, messageOf, TillerError } from "../support/errors.ts";
-import { isTable } from "../support/json.ts";
+import { isTable, parseJson } from "../support/json.ts";
 import { harmless, oneLine } from "../support/text.ts";
 import { type Endpoint, isLoopback } from "./endpoint.ts";
 import type { ModelErrorKind } from "./model.ts";
@@ -22,8 +22,8 @@ export interface Failure {
   offline?: boolean;
   /** The window, if the error gave it. */
   context?: number;
-  /** The error speaks of images, so the request may pass without them. */
-  blamesImages?: boolean;
+  /** The provider's own words and code, from which there may be something to learn. */
+  said?: string;
 }
 
 const ANY = Number.POSITIVE_INFINITY;
@@ -38,7 +38,10 @@ const STREAM_PROBLEMS: Record<StreamError["problem"], Pick<Failure, "patience" |
 };
 
 // Providers agree on no codes for these, so their wording is all there is to go by.
-const QUOTA = /insufficient_quota|billing_error|credit balance is too low|insufficient balance|usage_limit_reached/i;
+const QUOTA =
+  /insufficient_quota|billing_error|credit balance is too low|insufficient balance|(usage|spend)_limit_reached|reached your specified.{0,12}API usage limits|key limit exceeded/i;
+/** Sent as a rate limit, but no wait lets one request through that is over the limit by itself. */
+const OVER_RATE = /Request too large for .{0,200}?Limit (\d+)/;
 const THROTTLE = /rate[_ ]limit|too many requests/i;
 const OVERFLOW = new RegExp(
   [
@@ -46,7 +49,12 @@ const OVERFLOW = new RegExp(
     "request_too_large",
     "context_length_exceeded",
     "exceeds the context window",
-    "maximum context length is",
+    "maximum context length",
+    "maximum (prompt|allowed input) length",
+    "(greater|longer) than the (model's )?context length",
+    "exceeds the (available context size|context length)",
+    "input is too long",
+    "reduce the length of the messages",
     "input token exceed the limit",
     "range of input length should be",
     "exceeded model token limit",
@@ -61,7 +69,7 @@ const OVERFLOW = new RegExp(
 const STATUS_OF_TYPE: [RegExp, number][] = [
   [/authentication_error|invalid_api_key/, 401],
   [/permission_error/, 403],
-  [/invalid_request_error|invalid_prompt|not_found_error/, 400],
+  [/invalid_request_error|not_found_error|"code":"(invalid_\w+|\w*image\w*|\w+_policy|data_residency\w+)"/, 400],
 ];
 
 /** Decides what a failed attempt means. `key` is kept out of what is reported. */
@@ -85,13 +93,12 @@ function explainRefusal(endpoint: Endpoint, refusal: Refusal, shown: (text: stri
   const advised = headers?.get("x-should-retry");
   const failure = (kind: ModelErrorKind, retry: boolean, remedy: string): Failure => {
     const again = kind === "quota" || kind === "overflow" || !advised ? retry : advised === "true";
-    const blamesImages = (kind === "rejected" || kind === "unavailable") && /image|multimodal|\bvision/i.test(said);
     return {
       kind,
       reason,
       remedy,
       waitMs,
-      blamesImages,
+      said: `${said} ${/"code":"(\w+)"/.exec(json)?.[1] ?? ""}`,
       patience: again ? ANY : 0,
       unbilled: refusal.status !== undefined,
     };
@@ -105,14 +112,21 @@ function explainRefusal(endpoint: Endpoint, refusal: Refusal, shown: (text: stri
       "Add credit, wait for the quota to reset or choose another model, then continue the session.",
     );
   }
-  if (status === 429 || throttle?.test(text) || (!status && THROTTLE.test(text))) {
+  const rate = OVER_RATE.exec(text)?.[1];
+  if (!rate && (status === 429 || throttle?.test(text) || (!status && THROTTLE.test(text)))) {
     return failure("rate_limit", true, "Continue the session later, or choose another model.");
   }
-  if (status === 413 || overflow?.test(text) || OVERFLOW.test(text)) {
-    const context = amount(Number(/(?:"n_ctx":|maximum context length is )(\d+)/.exec(text)?.[1]));
+  if (rate || status === 413 || overflow?.test(text) || OVERFLOW.test(text)) {
+    const context = amount(
+      Number(rate ?? /(?:"n_ctx\\?":|maximum context length (?:is |of |\())(\d+)(?!,\d)/.exec(text)?.[1]),
+    );
     return { ...failure("overflow", false, "Start a new session, or choose a model with a larger window."), context };
   }
-  if (status === 401 || status === 403 || (status === 400 && /valid API key/i.test(said))) {
+  if (
+    status === 401 ||
+    (status === 403 && !/moderation|flagged/i.test(said)) ||
+    (status === 400 && /valid API key/i.test(said))
+  ) {
     const region = preset.chinaUrl ? " A key works only in its own region, China or global." : "";
     const check = credential ? `Check ${credential.source}` : "No key was sent. Set TILLER_API_KEY";
     return failure("auth", false, `${check}, or run \`tiller setup\`.${region}`);
@@ -143,6 +157,9 @@ function wordsOf(body: unknown): string {
     return String(body ?? "")
       .slice(0, 5000)
       .replace(/<\/?(html|head|title|body|center|h\d|hr|p|!doctype)\b[^<>]*>/gi, " ");
+  // OpenRouter says only that its provider failed, and quotes that provider's own answer.
+  const quoted = isTable(body.metadata) && body.metadata.raw;
+  if (typeof quoted === "string" && quoted) return wordsOf(parseJson(quoted) ?? quoted);
   const inner = body.error ?? body.message ?? body.base_resp ?? body.status_msg ?? body.detail ?? body.msg;
   return inner === undefined ? JSON.stringify(body) : wordsOf(inner);
 }
@@ -153,6 +170,7 @@ function requestedWait(headers: Headers | undefined, json: string, now: number):
     Number.parseFloat(headers?.get("retry-after-ms") ?? ""),
     /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - now,
     Number(/(?:retry|try again) in ([\d.]+)s/i.exec(json)?.[1]) * 1000,
+    Number(/try again in (\d+)ms/i.exec(json)?.[1]),
   ];
   const wait = waits.find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));

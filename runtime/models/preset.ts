@@ -44,6 +44,8 @@ export interface Traits {
   alwaysReasoningContent?: boolean;
   /** Chat: the `extra_content` to give a call that another model made. */
   foreignCallExtra?: Fields;
+  /** Chat: is translated for Gemini, where a result names its tool and no text is empty. */
+  geminiParts?: boolean;
   /** Chat: the role of the system prompt and the name of the output cap. */
   systemRole?: string;
   outputField?: string;
@@ -53,8 +55,8 @@ export interface Traits {
   reportsCost?: boolean;
   /** May answer a prompt that is over its window, having read only part. */
   acceptsOverflow?: boolean;
-  /** Wants a type on every property, none beside `anyOf` and nothing beside `$ref`. */
-  typedSchemas?: boolean;
+  /** `typed` wants a type on every property and nothing beside `$ref`; `openapi` knows only a few keywords. */
+  schemas?: "typed" | "openapi";
 }
 
 export interface Preset {

@@ -1,5 +1,8 @@
+import { startAgent } from "@tiller/testing/agent";
 import { talk } from "@tiller/testing/model-server/sampling";
+import { call, say } from "@tiller/testing/script";
 import { expect, test } from "vitest";
+import { EFFORTS } from "../protocol/choices.ts";
 import { costOf } from "./cost.ts";
 import { PRESETS } from "./presets.ts";
 
@@ -32,6 +35,12 @@ test.each([
     "max",
     { thinking: { type: "enabled", budget_tokens: 16_000 }, max_tokens: 32_000 },
   ],
+  ["anthropic", "claude-haiku-5-5", "off", { thinking: { type: "disabled" } }],
+  ["anthropic", "claude-fable-5", "off", { thinking: { type: "adaptive" }, output_config: { effort: "low" } }],
+  ["openai", "gpt-5.5", "max", { reasoning: { effort: "xhigh" } }],
+  ["openai", "gpt-5.5-pro", "off", { reasoning: { effort: "high" } }],
+  ["openrouter", "anthropic/claude-opus-5.6", "off", { reasoning: { effort: "low" } }],
+  ["deepseek", "deepseek-v4-pro", "low", { reasoning_effort: "high" }],
   ["deepseek", "deepseek-flash", "medium", { thinking: { type: "enabled" }, reasoning_effort: "high" }],
   ["deepseek", "deepseek-flash", "off", { thinking: { type: "disabled" } }],
   ["qwen", "qwen3.8-flash", "high", { enable_thinking: true, preserve_thinking: true, reasoning_effort: "xhigh" }],
@@ -115,6 +124,51 @@ test("schemas are rewritten into forms that the strictest provider takes", async
       either: { anyOf: [{ type: "string", const: "a" }] },
     },
   });
+});
+
+const OTHER_MODELS = {
+  anthropic: ["claude-opus-4-7", "claude-opus-4-5"],
+  openai: ["gpt-4.1", "gpt-5.4"],
+  openrouter: ["deepseek/deepseek-v4-pro"],
+};
+const AWKWARD_TOOL = {
+  name: "read",
+  description: "",
+  parameters: {
+    type: "object",
+    additionalProperties: false,
+    required: ["free", "gone"],
+    properties: {
+      free: { type: "object", propertyNames: { type: "string" }, additionalProperties: {} },
+      pair: { type: "array", items: [{ type: "number", exclusiveMinimum: 0 }, { const: "a" }] },
+      list: { type: ["array", "null"] },
+      level: { anyOf: [{ enum: [1, 2] }, { type: "null" }] },
+    },
+  },
+};
+
+test.each(
+  Object.entries(PRESETS).flatMap(([provider, { models = {} }]) =>
+    [...Object.keys(models), ...(OTHER_MODELS[provider] ?? [])].map((model) => [provider, model]),
+  ),
+)("%s %s takes over a conversation at every effort without breaking its vendor's rules", async (provider, model) => {
+  const reading = { calls: [{ name: "read", args: {} }] };
+  const other = await talk([reading]);
+  await other.step();
+  const chat = await talk(() => reading, { provider, model, models: { [model]: { temperature: 0.2 } } });
+  chat.messages.push(...other.messages.slice(1));
+  for (const effort of [undefined, ...EFFORTS]) await chat.step({ effort, tools: [AWKWARD_TOOL] });
+  expect(chat.server.requests.map(({ rejected }) => rejected)).toEqual(Array(6).fill(undefined));
+});
+
+test("Gemini accepts the real tools, and can call through the gateway with its input as text", async () => {
+  const agent = await startAgent({
+    script: [call("use_tool", { name: "read", input: JSON.stringify({ path: "a.txt" }) }), say("Done.")],
+    files: { "a.txt": "hello" },
+    options: { provider: "gemini", model: "gemini-4-neon" },
+  });
+  await agent.run();
+  expect(agent.model.requests[1].results[0].text).toContain("hello");
 });
 
 const MONDAY_PEAK = Date.parse("2027-01-04T09:00+08:00");

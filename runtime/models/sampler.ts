@@ -1,4 +1,5 @@
 import type { Host } from "../ports/host.ts";
+import type { Message } from "../protocol/messages.ts";
 import { costOf, type Usage } from "./cost.ts";
 import { urlOf } from "./endpoint.ts";
 import type { Failure } from "./failures.ts";
@@ -22,15 +23,20 @@ const PROTOCOLS: Record<ProtocolName, () => Promise<{ createProtocol: CreateProt
 const OLLAMA_PORT = "11434";
 
 export async function createSampler(host: Host, target: Target): Promise<Model["sample"]> {
-  const { endpoint, traits, limits, pricing } = target;
+  const { endpoint, traits, pricing } = target;
   const { clock } = host;
   const protocol = (await PROTOCOLS[endpoint.protocol]()).createProtocol(host, target);
   const isOllama = endpoint.provider === "ollama" || endpoint.url.port === OLLAMA_PORT;
   const guard = isOllama ? (await import("./ollama.ts")).truncationGuard(host, target) : undefined;
+  // Ollama holds a call back until all of it is written, which takes a slow machine many minutes.
+  const patient = { idle_timeout: Math.max(target.limits.idle_timeout, target.limits.first_byte_timeout) };
+  const limits = { ...target.limits, ...(isOllama && patient) };
   const encoder = requestEncoder(target, protocol);
   const gauge = createGauge(target);
   const url = urlOf(endpoint, protocol.path);
   const origin = { provider: endpoint.provider, model: target.id };
+  /** The last message of each request that was answered. */
+  const lastAnswered = new WeakSet<Message>();
   let key: string | undefined;
   /** The buffer of a request that has been answered. Reusing it saves megabytes of garbage a step in a long session. */
   let spare: ArrayBuffer | undefined;
@@ -43,15 +49,17 @@ export async function createSampler(host: Host, target: Target): Promise<Model["
     const { signal } = options;
     const routing = traits.cacheKey && "header" in traits.cacheKey && { [traits.cacheKey.header]: request.cacheKey };
     const headers = headersFor(endpoint, key, { ...traits.headers, ...routing });
+    await guard?.prepare({ headers, signal });
     const prompt = encoder.prompt(request);
     const size = gauge.measure(request, prompt);
-    await guard?.before(size, { headers, signal });
+    guard?.before(size);
     const wanted = request.maxOutput ?? target.maxOutput ?? protocol.defaultOutput;
     const maxOutput = wanted && clampOutput(Math.min(wanted, traits.output ?? wanted), target.context, size);
     const body = join(encoder.body(request, prompt, maxOutput), spare);
     spare = undefined;
     const { stop, replay: record } = await streamReply(protocol, limits, { url, headers, body, signal }, draft);
     spare = body.buffer;
+    for (const last of request.messages.slice(-1)) lastAnswered.add(last);
     const { text, reasoning, calls, usage } = draft;
     guard?.after(size, usage.input);
     if (traits.acceptsOverflow && (usage.input ?? 0) > target.context) {
@@ -86,20 +94,17 @@ export async function createSampler(host: Host, target: Target): Promise<Model["
   }
 
   /** Learns from a failure. True when the next attempt will differ, and so is worth making at once. */
-  function adapt(failure: Failure, { messages }: ModelRequest, keyIsOld: boolean): boolean {
+  async function adapt(failure: Failure, { messages }: ModelRequest, keyIsOld: boolean): Promise<boolean> {
     if (failure.context) target.context = Math.min(target.context, failure.context);
     if (failure.kind === "auth" && endpoint.credential && "command" in endpoint.credential) {
       // A token from a command may simply have expired.
       key = undefined;
       return keyIsOld;
     }
-    const sentImages =
-      target.images && messages.some((message) => message.role !== "assistant" && message.images?.length);
-    if (!sentImages || !failure.blamesImages) return false;
-    // The image stays in the history, where it would fail every later request too.
-    target.images = false;
-    failure.reason += ". Images are left out from here on";
-    return true;
+    const answered = messages.findLastIndex((message) => lastAnswered.has(message)) + 1;
+    const change = (await import("./lessons.ts")).learnFrom({ target, messages, answered, failure });
+    if (change) failure.reason += `. ${change}`;
+    return change !== undefined;
   }
 
   return async (request, options) => {
@@ -128,7 +133,7 @@ export async function createSampler(host: Host, target: Target): Promise<Model["
       const failure = explainFailure(endpoint, error, key, clock.now());
       const nothing = { input: 0, output: 0, billed: traits.reportsCost ? 0 : undefined };
       await report(options, "error", failure.unbilled ? nothing : draft.usage, started);
-      if (adapt(failure, request, keyIsOld)) Object.assign(failure, { patience: number, waitMs: 0 });
+      if (await adapt(failure, request, keyIsOld)) Object.assign(failure, { patience: number, waitMs: 0 });
       const waitMs = nextWait(failure, number, limits, clock.now(), error);
       await options.onRetry?.({ attempt: number, waitMs, reason: failure.reason }, failure);
       await clock.sleep(waitMs, signal);

@@ -63,7 +63,7 @@ export const modelSettings = {
   requests: z
     .strictObject({
       first_byte_timeout: z.number().positive().default(600).describe("Seconds to wait for a reply to start"),
-      idle_timeout: z.number().positive().default(120).describe("Seconds of silence allowed within a reply"),
+      idle_timeout: z.number().positive().default(300).describe("Seconds of silence allowed within a reply"),
       retries: z.int().min(0).default(8).describe("Further attempts after a failure that may pass"),
       max_wait: z
         .number()

@@ -1,8 +1,9 @@
 import type { Config } from "../config/schema.ts";
 import type { Effort } from "../protocol/choices.ts";
+import type { Image, Message } from "../protocol/messages.ts";
 import { ownEntry } from "../support/json.ts";
 import { type Endpoint, isLoopback } from "./endpoint.ts";
-import type { Price, Traits } from "./preset.ts";
+import type { Fields, Price, Traits } from "./preset.ts";
 
 /** One model at one endpoint, with the user's settings laid over what its preset knows. */
 export interface Target {
@@ -13,8 +14,11 @@ export interface Target {
   context: number;
   /** Whether `context` was stated by the user, and so is more than a guess about a local server. */
   contextStated: boolean;
-  /** Turns false when the server refuses them. */
   images: boolean;
+  /** The messages whose images or reasoning the server has refused, and why. */
+  refused: WeakMap<Message, string>;
+  /** Laid over each request, once the server has shown that it needs them. */
+  corrections: Fields;
   maxOutput: number | undefined;
   temperature: number | undefined;
   effort: Effort | undefined;
@@ -57,12 +61,19 @@ export function describeTarget(
     context: stated ?? traits.context ?? ASSUMED_CONTEXT,
     contextStated: stated !== undefined,
     images: settings.images ?? traits.images ?? true,
+    refused: new WeakMap(),
+    corrections: {},
     maxOutput: settings.max_output,
     temperature: traits.fixedTemperature ? undefined : settings.temperature,
     effort: (main ? config.effort : undefined) ?? settings.effort,
     pricing: pricingOf(config, endpoint, traits, settings),
     limits: config.requests,
   };
+}
+
+/** Those of its images that are sent. */
+export function imagesIn(target: Target, message: Message): Image[] {
+  return (message.role !== "assistant" && target.images && !target.refused.has(message) && message.images) || [];
 }
 
 function pricingOf(

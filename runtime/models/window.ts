@@ -1,5 +1,5 @@
 import type { ModelRequest } from "./model.ts";
-import type { Target } from "./target.ts";
+import { imagesIn, type Target } from "./target.ts";
 import { type Piece, sizeOf } from "./wire/body.ts";
 
 /** On the low side of what tokenisers manage, so that estimates run high. */
@@ -26,9 +26,9 @@ export function createGauge(target: Target): Gauge {
   return {
     measure({ cacheKey, messages }, prompt) {
       let bytes = sizeOf(prompt);
-      for (const message of target.images ? messages : []) {
+      for (const message of messages) {
         if (message.role === "assistant" || !message.images) continue;
-        for (const { data } of message.images) bytes += IMAGE_TOKENS * BYTES_PER_TOKEN - data.length;
+        for (const { data } of imagesIn(target, message)) bytes += IMAGE_TOKENS * BYTES_PER_TOKEN - data.length;
       }
       const last = counts.get(cacheKey);
       const counted = last && last.bytes <= bytes ? last : { bytes: 0, tokens: 0 };

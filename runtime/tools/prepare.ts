@@ -24,7 +24,7 @@ const describeTool = defineTool<Tool>({
   run: async (tool) => ({ text: JSON.stringify(specOf(tool)) }),
 });
 
-function parseArguments({ name, arguments: text }: ToolCall): Arguments {
+function parseArguments(name: string, text: string): Arguments {
   try {
     const value: unknown = JSON.parse(text || "{}");
     if (isTable(value)) return value;
@@ -86,7 +86,9 @@ export function prepare<Input>(
 
 /** Finds the tool, behind the gateway or not, and validates its arguments. Throws a `ToolError`. */
 export async function prepareCall(session: Session, call: ToolCall, signal: AbortSignal): Promise<PreparedCall> {
-  const given = parseArguments(call);
+  const given = parseArguments(call.name, call.arguments);
+  // Gemini cannot fill in an object with no named properties, so it is asked for text. Others send text unasked.
+  if (call.name === GATEWAY && typeof given.input === "string") given.input = parseArguments(GATEWAY, given.input);
   const { name, input, describe } =
     call.name === GATEWAY ? validate(gateway, given) : { name: call.name, input: given, describe: false };
   const tool = await findTool(session, name, signal);

@@ -19,7 +19,7 @@ const message = z.discriminatedUnion("role", [
   z
     .object({
       role: z.literal("assistant"),
-      content: z.string(),
+      content: z.string().default(""),
       reasoning_content: z.string().optional(),
       tool_calls: z.array(call).min(1).optional(),
     })

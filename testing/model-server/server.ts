@@ -11,6 +11,7 @@ import { checkConversation, parseStrictly, sign } from "./checks.ts";
 import { messages } from "./messages.ts";
 import { responses } from "./responses.ts";
 import type { Answer, Reading, Reply, Script, SeenRequest } from "./script.ts";
+import { checkVendorRules } from "./vendors.ts";
 
 export type { Reply, Script, SeenRequest };
 
@@ -47,6 +48,7 @@ export async function startModelServer(script: Script, options: ServerOptions = 
     request.body = options.unchecked ? JSON.parse(request.raw) : parseStrictly(bytes);
     if (options.unchecked) return { model: String(request.body.model), system: "", tools: [], entries: [] };
     const reading = dialect.read(request.body);
+    checkVendorRules(request);
     request.system = reading.system;
     request.tools = reading.tools;
     for (const entry of reading.entries) {

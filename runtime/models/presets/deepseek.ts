@@ -22,7 +22,7 @@ export const deepseek: Preset = {
         : { thinking: { type: "enabled" }, reasoning_effort: level },
   },
   models: {
-    "deepseek-v4-pro": { ...withPeakHours(usd(1.32, 3.96, 0.044)), images: false },
+    "deepseek-v4-pro": { ...withPeakHours(usd(1.32, 3.96, 0.044)), images: false, levels: ["none", "high", "max"] },
     "deepseek-flash": withPeakHours(usd(0.3, 1.2, 0.006)),
   },
 };

@@ -8,7 +8,7 @@ export const kimi: Preset = {
   keyVariables: ["MOONSHOT_API_KEY"],
   strong: "kimi-k3.1-pro",
   fast: "kimi-k2.7-code",
-  traits: { levels: LOW_HIGH_MAX, fixedTemperature: true, alwaysReasoningContent: true, typedSchemas: true },
+  traits: { levels: LOW_HIGH_MAX, fixedTemperature: true, alwaysReasoningContent: true, schemas: "typed" },
   families: [[/^kimi-k2/, { reasoning: () => ({}) }]],
   models: {
     "kimi-k3.1-pro": { context: 1_048_576, output: 1_048_576, price: usd(2, 10, 0.2) },

@@ -20,6 +20,8 @@ type WireUsage = Partial<CompletionUsage> & {
   prompt_cache_hit_tokens?: number;
   cached_tokens?: number;
   cost?: number;
+  is_byok?: boolean;
+  cost_details?: { upstream_inference_cost?: number | null };
 };
 
 interface Detail {
@@ -38,19 +40,24 @@ interface Delta {
   tool_calls?: CallFragment[] | null;
 }
 
+interface Choice {
+  delta?: Delta | null;
+  finish_reason?: string | null;
+  native_finish_reason?: string | null;
+  usage?: WireUsage;
+  error?: unknown;
+}
+
 interface Chunk {
-  choices?: { delta?: Delta | null; finish_reason?: string | null; usage?: WireUsage; error?: unknown }[] | null;
+  choices?: Choice[] | null;
   usage?: WireUsage | null;
   base_resp?: { status_code?: number };
 }
 
-const STOPS: Record<string, Ending["stop"]> = {
-  length: "length",
-  model_context_window_exceeded: "length",
-  content_filter: "refusal",
-  sensitive: "refusal",
-};
-const FAILURES = ["error", "network_error", "insufficient_system_resource"];
+// Gemini gives its own reason after a colon, and OpenRouter gives its provider's in a field of its own.
+const FAILED = /^(error|network_error|insufficient_system_resource|abort)$|malformed|unexpected_tool_call/i;
+const CUT_OFF = /^(length|max_tokens|model_context_window_exceeded)$/i;
+const REFUSED = /^(content_filter|sensitive|refusal|safety|recitation|prohibited_content)/i;
 
 export function chatReader(traits: Traits, draft: Draft): Reader {
   const assembler = callAssembler();
@@ -85,11 +92,12 @@ export function chatReader(traits: Traits, draft: Draft): Reader {
       if (usage) Object.assign(draft.usage, readUsage(traits, usage));
       if (chunk.base_resp?.status_code) throw new Refusal(chunk.base_resp);
       const reason = choice?.finish_reason;
-      if (reason && FAILURES.includes(reason)) throw new Refusal(choice.error ?? `The reply ended with "${reason}".`);
+      const failed = [choice?.native_finish_reason, reason].find((given) => given && FAILED.test(given));
+      if (failed) throw new Refusal(choice?.error ?? `The reply ended with "${failed}".`);
       if (choice?.delta) takeDelta(choice.delta);
       if (reason) {
         finishes++;
-        stop = STOPS[reason] ?? stop ?? "end";
+        stop = CUT_OFF.test(reason) ? "length" : REFUSED.test(reason) ? "refusal" : (stop ?? "end");
       }
       // Some gateways put a reason on every chunk. It then proves nothing until a chunk with no content follows.
       const said = Boolean(choice?.delta?.content || choice?.delta?.tool_calls?.length);
@@ -132,6 +140,12 @@ function readUsage(traits: Traits, usage: WireUsage): Usage {
     cached: amount(usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens),
     cacheWrite: amount(usage.prompt_tokens_details?.cache_write_tokens),
     output: amount(traits.outputFromTotal && total && input ? total - input : usage.completion_tokens),
-    billed: traits.reportsCost ? amount(usage.cost) : undefined,
+    billed: traits.reportsCost ? billOf(usage) : undefined,
   };
+}
+
+/** With the user's own key for the provider behind it, OpenRouter's `cost` is only its fee. */
+function billOf({ cost, is_byok: ownKey, cost_details: details }: WireUsage): number | undefined {
+  const upstream = ownKey ? amount(details?.upstream_inference_cost) : 0;
+  return upstream === undefined || amount(cost) === undefined ? undefined : Number(cost) + upstream;
 }

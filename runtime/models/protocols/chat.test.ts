@@ -150,3 +150,15 @@ test.each([
   expect(chat.attempts[0]).toMatchObject({ inputTokens: 9, cachedTokens: 4 });
   expect(chat.server.requests[1].body.messages[2].reasoning_content).toBe("");
 });
+
+test("a reply that Gemini's filter cut short does not pass for a whole one", async () => {
+  const chat = await talk([{ frames: [chunk({ content: "Half" }, "content_filter: RECITATION"), DONE] }]);
+  expect((await chat.step()).stop).toBe("refusal");
+});
+
+test("with the user's own key behind OpenRouter, the provider's bill is added to the fee", async () => {
+  const usage = { prompt_tokens: 1, cost: 0.25, is_byok: true, cost_details: { upstream_inference_cost: 5 } };
+  const chat = await talk([{ frames: [chunk({ content: "x" }, "stop"), { usage }] }], { provider: "openrouter" });
+  await chat.step();
+  expect(chat.attempts[0].cost).toBe(5.25);
+});

@@ -71,8 +71,10 @@ function content(text: string, images: Image[] = [], marked = false): string | F
 
 function wireMessage(traits: Traits, message: Fitted, marked: boolean): Fields {
   if (message.role === "user") return { role: "user", content: content(message.text, message.images, marked) };
-  if (message.role === "tool")
-    return { role: "tool", tool_call_id: message.callId, content: content(message.text, [], marked) };
+  if (message.role === "tool") {
+    const name = traits.geminiParts ? message.tool : undefined;
+    return { role: "tool", tool_call_id: message.callId, name, content: content(message.text, [], marked) };
+  }
   const replay = message.replay as ChatReplay | undefined;
   const calls = message.calls.map(({ id, name, arguments: args }) => ({
     id,
@@ -82,7 +84,7 @@ function wireMessage(traits: Traits, message: Fitted, marked: boolean): Fields {
   }));
   return {
     role: "assistant",
-    content: message.text,
+    content: message.text || (traits.geminiParts ? undefined : ""),
     reasoning_content: traits.alwaysReasoningContent ? "" : undefined,
     ...replay?.fields,
     tool_calls: calls.length > 0 ? calls : undefined,

@@ -105,8 +105,8 @@ describe.each(Object.entries(PROVIDER_OF))("%s", (protocol, provider) => {
     chat.messages.push({ role: "user", text: "Look", images: [image] });
     await chat.step();
     await chat.step();
-    expect(chat.retries).toMatchObject([{ reason: expect.stringContaining("Images are left out") }]);
-    expect(chat.model.images).toBe(false);
+    expect(chat.retries).toMatchObject([{ reason: expect.stringContaining("images are left out") }]);
+    expect(chat.server.requests[2].prompts[1]).toContain("image input is not supported");
   });
 
   test("an id that is reused or unsafe is replaced on both sides", async () => {

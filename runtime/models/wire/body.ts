@@ -2,7 +2,7 @@ import type { AssistantMessage, Image, Message, ToolCall, ToolMessage, UserMessa
 import { isTable, parseJson } from "../../support/json.ts";
 import { encode } from "../../support/text.ts";
 import type { Fields } from "../preset.ts";
-import type { Target } from "../target.ts";
+import { imagesIn, type Target } from "../target.ts";
 import { wellFormedJson } from "./json.ts";
 
 // A request body is joined from pieces that are encoded once, so a step pays only for its new messages.
@@ -44,7 +44,8 @@ export function remembered<Input>(make: (input: Input) => Piece): (input: Input)
 }
 
 /** A message made fit for one model: no blank text, unusable image, foreign reasoning, bad id or broken JSON. */
-export type Fitted = UserMessage | ToolMessage | (AssistantMessage & { native: boolean });
+export type Fitted =
+  UserMessage | (ToolMessage & { tool: string | undefined }) | (AssistantMessage & { native: boolean });
 
 export interface Encoded {
   fitted: Fitted;
@@ -57,17 +58,16 @@ export function historyEncoder(
   target: Target,
   items: (message: Fitted) => unknown[],
 ): (messages: readonly Message[]) => Encoded[] {
-  const [withImages, withoutImages] = [new WeakMap<Message, Encoded>(), new WeakMap<Message, Encoded>()];
+  const [whole, reduced] = [new WeakMap<Message, Encoded>(), new WeakMap<Message, Encoded>()];
   return (messages) => {
-    const cache = target.images ? withImages : withoutImages;
     const history: Encoded[] = [];
     let caller: AssistantMessage | undefined;
     for (const message of messages) {
       if (message.role === "assistant") caller = message;
+      const cache = target.images && !target.refused.has(message) ? whole : reduced;
       let encoded = cache.get(message);
       if (!encoded) {
-        const { provider, model } = caller?.origin ?? {};
-        const fitted = fitTo(target, message, provider === target.endpoint.provider && model === target.id);
+        const fitted = fitTo(target, message, caller);
         const blank =
           fitted.role === "assistant" ? !fitted.text && !fitted.calls.length : !fitted.text && !fitted.images?.length;
         encoded = { fitted, piece: members(blank ? [] : items(fitted)) };
@@ -79,31 +79,39 @@ export function historyEncoder(
   };
 }
 
-/** `native`: the message, or the call that it answers, came from this very model. */
-function fitTo(target: Target, message: Message, native: boolean): Fitted {
+/** `caller` is the message itself, or the reply before it. */
+function fitTo(target: Target, message: Message, caller: AssistantMessage | undefined): Fitted {
+  const native = caller?.origin.provider === target.endpoint.provider && caller.origin.model === target.id;
   const text = /\S/.test(message.text) ? message.text : "";
   const idOf = (id: string): string => (native ? id : portableId(id));
   if (message.role === "assistant") {
     const { replay } = message;
-    const own = native && isTable(replay) && replay.protocol === target.endpoint.protocol;
+    const own =
+      native && !target.refused.has(message) && isTable(replay) && replay.protocol === target.endpoint.protocol;
     const calls = message.calls.map((call) => ({ ...replayable(call), id: idOf(call.id) }));
     return { ...message, text, calls, native, replay: own ? replay.record : undefined };
   }
-  const hidden = !target.images && message.images?.length;
-  const shown = hidden
-    ? { text: `${text}\n[An image was left out: this model cannot see images.]`.trimStart(), images: [] }
-    : { text };
+  const images = imagesIn(target, message);
+  const why = target.refused.get(message) ?? "this model cannot see images";
+  const hidden = images.length < (message.images?.length ?? 0);
+  const shown = { text: hidden ? `${text}\n[An image was left out: ${why}.]`.trimStart() : text, images };
   if (message.role === "user") return { ...message, ...shown };
-  return { ...message, ...shown, text: shown.text || "(no output)", callId: idOf(message.callId) };
+  const call = caller?.calls.find(({ id }) => id === message.callId);
+  const tool = call && replayableName(call.name);
+  return { ...message, ...shown, text: shown.text || "(no output)", callId: idOf(message.callId), tool };
 }
 
 /** A model may write a name or arguments that its own provider will not take back. */
 function replayable(call: ToolCall): ToolCall {
-  const name = call.name
+  const args = isTable(parseJson(call.arguments)) ? call.arguments : "{}";
+  return { ...call, name: replayableName(call.name), arguments: args };
+}
+
+function replayableName(name: string): string {
+  return name
     .replace(/[^\w-]/g, "_")
     .replace(/^(?![a-z])/i, "tool_")
     .slice(0, 64);
-  return { ...call, name, arguments: isTable(parseJson(call.arguments)) ? call.arguments : "{}" };
 }
 
 /** An id that every provider accepts. Distinct ids stay distinct. */

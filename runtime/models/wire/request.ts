@@ -12,8 +12,8 @@ import { portableSchema } from "./schemas.ts";
 
 /** For each effort, the levels to ask for, best first. */
 const LEVELS: Record<Effort, [Level, ...Level[]]> = {
-  off: ["none", "low"],
-  low: ["low"],
+  off: ["none", "low", "medium", "high"],
+  low: ["low", "medium", "high"],
   medium: ["medium", "high"],
   high: ["high", "xhigh"],
   max: ["max", "xhigh", "high"],
@@ -31,7 +31,7 @@ export function requestEncoder(target: Target, protocol: Protocol): RequestEncod
   const { traits, endpoint } = target;
   const start = remembered((tools: readonly ToolSpec[]) => {
     const specs = tools.map(({ name, description, parameters }) =>
-      protocol.tool({ name, description, parameters: portableSchema(parameters, traits.typedSchemas ?? false) }),
+      protocol.tool({ name, description, parameters: portableSchema(parameters, traits.schemas) }),
     );
     return encode(`${wellFormedJson({ model: target.id, tools: specs.length > 0 ? specs : undefined }).slice(0, -1)},`);
   });
@@ -56,7 +56,10 @@ export function requestEncoder(target: Target, protocol: Protocol): RequestEncod
         ...(traits.cacheKey &&
           "field" in traits.cacheKey && { [traits.cacheKey.field]: request.cacheKey.slice(0, CACHE_KEY_LENGTH) }),
       };
-      return [...prompt, encode(`,${wellFormedJson(merged(fields, endpoint.extraBody)).slice(1)}`)];
+      return [
+        ...prompt,
+        encode(`,${wellFormedJson(merged(merged(fields, target.corrections), endpoint.extraBody)).slice(1)}`),
+      ];
     },
   };
 }
