@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
-import { treeOf } from "@tiller/runtime/changes/test-support/steps";
 import type { SessionEvent, StoredEvent } from "@tiller/runtime/protocol/events";
 import { expect } from "vitest";
+import { treeOf } from "../changes/steps.ts";
 import { type CliRun, eventsOf, resultOf, runTiller } from "../cli.ts";
 import type { Reply, SeenRequest } from "../model-server/server.ts";
 import { makeProject, type Project } from "../project.ts";
