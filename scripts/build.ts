@@ -35,9 +35,15 @@ const common: BuildOptions = {
   define: { TILLER_VERSION: JSON.stringify(version) },
 };
 
+// Deno runs a script in node_modules, or one named by a link, as an ES module whatever dist/package.json says.
+const AS_COMMON_JS = `"use strict";var require,__filename,__dirname;
+if(!require){const builtin=process.getBuiltinModule;__filename=Deno.realPathSync(process.argv[1]);
+__dirname=builtin("node:path").dirname(__filename);require=builtin("node:module").createRequire(__filename)}`;
+
 const commonJs: BuildOptions = {
   ...common,
   format: "cjs",
+  banner: { js: AS_COMMON_JS },
   define: { ...common.define, "import.meta.url": "__filename" },
 };
 
@@ -89,7 +95,7 @@ async function buildLauncher({ fingerprint, packs }: Layout): Promise<void> {
     ...commonJs,
     entryPoints: ["cli/launcher.ts"],
     outfile: `${DIST}/tiller.js`,
-    banner: { js: "#!/usr/bin/env node" },
+    banner: { js: `#!/usr/bin/env node\n${AS_COMMON_JS}` },
     define: { ...commonJs.define, TILLER_BUILD: JSON.stringify(fingerprint), TILLER_PACKS: JSON.stringify(packs) },
   });
   chmodSync(`${DIST}/tiller.js`, 0o755);
