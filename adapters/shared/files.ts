@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { DirectoryEntry, FileInfo, Files } from "@tiller/runtime/ports/files";
 import { codeOf } from "@tiller/runtime/support/errors";
+import { uniqueName } from "@tiller/runtime/support/ids";
 import * as pathe from "pathe";
 
 /** Outside Windows a backslash is part of a name, where pathe would take it for a separator. */
@@ -93,16 +94,16 @@ export function filesFrom(calls: FileCalls): Files {
 
   function realPath(path: string): string {
     const { basename, dirname, join, normalize, resolve } = pathsLike(path);
-    const existing = unlessAbsent(() => calls.realPath(path));
+    // Most words of a command name no file, and looking first spares an exception for each.
+    const entry = lstat(path);
+    const existing = entry && unlessAbsent(() => calls.realPath(path));
     if (existing !== undefined) return normalize(existing);
     const folder = realPath(dirname(path));
-    return lstat(path)?.kind === "link"
-      ? realPath(resolve(folder, calls.readLink(path)))
-      : join(folder, basename(path));
+    return entry?.kind === "link" ? realPath(resolve(folder, calls.readLink(path))) : join(folder, basename(path));
   }
 
   function replace(path: string, bytes: Uint8Array, mode: number | undefined, old: Stat | undefined): void {
-    const draft = `${pathsLike(path).dirname(path)}/.tiller-${Math.random().toString(36).slice(2)}.tmp`;
+    const draft = `${pathsLike(path).dirname(path)}/.tiller-${uniqueName(6)}.tmp`;
     const file = calls.open(draft, "create", old ? 0o600 : mode);
     try {
       closing(file, () => {

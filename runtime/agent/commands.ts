@@ -5,7 +5,7 @@ import type { Session } from "../session/session.ts";
 import { tellModel } from "../session/tell.ts";
 import { waitingIn } from "../session/waiting.ts";
 import { TillerError } from "../support/errors.ts";
-import { randomId } from "../support/ids.ts";
+import { uniqueName } from "../support/ids.ts";
 import { type QueuedInput, queuedInput } from "./queue.ts";
 import { beginTask, type Prompt, requireModel } from "./task.ts";
 import { turnsOf } from "./turns.ts";
@@ -45,7 +45,7 @@ async function submit(
     waitingIn(session).limitMs = answerWithinMs;
     return { turn: await turns.start((turn) => beginTask(turn, prompt)) };
   }
-  const id = randomId(4);
+  const id = uniqueName(4);
   await session.record({ type: "input_queued", id, kind, ...prompt });
   await turns.startQueued();
   return { queued: id };

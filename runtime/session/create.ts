@@ -2,7 +2,7 @@ import { recoverWorkspace } from "../changes/recover.ts";
 import type { Request } from "../protocol/commands.ts";
 import type { SessionEvent } from "../protocol/events.ts";
 import { recoverGuards } from "../sandbox/recover.ts";
-import { randomId } from "../support/ids.ts";
+import { uniqueName } from "../support/ids.ts";
 import { LiveSession } from "./live.ts";
 import { LOG_VERSION } from "./locations.ts";
 import type { Installation } from "./session.ts";
@@ -12,7 +12,7 @@ import { LogWriter } from "./writer.ts";
 export type Deliver = (session: string, event: SessionEvent) => void;
 
 export function newSessionId(): string {
-  return randomId(6);
+  return uniqueName(6);
 }
 
 export async function createSession(

@@ -1,6 +1,6 @@
 import type { Host } from "../ports/host.ts";
 import { TillerError } from "./errors.ts";
-import { randomId } from "./ids.ts";
+import { uniqueName } from "./ids.ts";
 import { mayBeRunning } from "./liveness.ts";
 
 // A lock is a folder of claims, each named for its process. A claimant adds its own and then looks
@@ -27,7 +27,7 @@ export async function lockHolders(host: Host, folder: string, own?: string): Pro
 /** Undefined when the lock stays taken for `patienceMs`. */
 export async function tryLock(host: Host, folder: string, patienceMs: number): Promise<Release | undefined> {
   const { files, processes, system, clock } = host;
-  const name = `${system.pid}_${await processes.identify(system.pid)}_${randomId(4)}`;
+  const name = `${system.pid}_${await processes.identify(system.pid)}_${uniqueName(4)}`;
   const release = (): Promise<void> => files.remove(`${folder}/${name}`);
   const deadline = clock.now() + patienceMs;
   await files.makeDirectory(folder, 0o700);

@@ -1,4 +1,5 @@
 import type { Child, Processes, SpawnRequest } from "@tiller/runtime/ports/processes";
+import { uniqueName } from "@tiller/runtime/support/ids";
 import type { Launched, Launcher } from "./launcher.ts";
 import { Watchdog } from "./watchdog.ts";
 
@@ -64,7 +65,7 @@ function windowsSpawner(launcher: Launcher): Processes["spawn"] {
 
 function posixSupervisor(launcher: Launcher): Supervisor {
   // The name is this supervisor's alone, so the marks of a Tiller run by Tiller do not replace it.
-  const variable = `TILLER_TREE_${Math.random().toString(36).slice(2, 12).toUpperCase()}`;
+  const variable = `TILLER_TREE_${uniqueName(6).toUpperCase()}`;
   const watchdog = new Watchdog(launcher, variable);
   let count = 0;
 

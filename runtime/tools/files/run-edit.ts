@@ -31,13 +31,17 @@ export function runEdit(input: EditInput, session: Session): Promise<ToolOutput>
   return explained(input.path, async () => {
     const plan = await planEdit(input, session);
     const { target, before, after, notes } = plan;
-    await session.host.files.write(target.real, after);
-    const knowledge = await knowledgeOf(session, target.real, before);
+    // Hashing takes place on another thread, meanwhile.
+    const [knowledge, hash] = await Promise.all([
+      knowledgeOf(session, target.real, before),
+      contentHash(after),
+      session.host.files.write(target.real, after),
+    ]);
     if (knowledge === "stale") notes.push("It has other changes since you read it.");
     return {
       text: [`Edited ${target.shown}.`, ...notes].join(" "),
       details: describe(plan),
-      seen: knowledge === "current" ? { [target.real]: await contentHash(after) } : undefined,
+      seen: knowledge === "current" ? { [target.real]: hash } : undefined,
     };
   });
 }
