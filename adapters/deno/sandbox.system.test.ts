@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { eventsOf } from "@tiller/testing/cli";
 import { makeProject } from "@tiller/testing/project";
@@ -32,11 +33,15 @@ test("with no write access to the project, a command reads it and cannot write i
   expect(project.read("a.txt")).toBe("one\n");
 });
 
-test("Landlock confines a command too", async () => {
-  const project = makeProject({ "../home/.tiller/config.toml": '[sandbox]\nbackend = "landlock"\n' });
-  const script = [call("bash", { command: "echo made >made.txt; touch ~/new; true" }), say("Done.")];
-  const run = await runUnder("full", project, TASK, script);
-  expect([project.exists("made.txt"), project.exists("../home/new")], run.stderr).toEqual([true, false]);
+test.each(["landlock", "landlock-only"])("%s confines a command too", async (backend) => {
+  const project = makeProject({
+    "../home/.tiller/config.toml": `[sandbox]\nbackend = "${backend}"\n`,
+    "../home/.ssh/id_rsa": "private",
+  });
+  const command = "echo made >made.txt; touch ~/new; cat ~/.ssh/id_rsa /proc/self/comm >seen.txt 2>/dev/null; true";
+  const run = await runUnder("full", project, TASK, [call("bash", { command }), say("Done.")]);
+  expect([project.exists("made.txt"), project.exists("../home/new")], run.stdout).toEqual([true, false]);
+  expect(project.read("seen.txt")).toBe("cat\n");
 });
 
 test("with every host allowed, a job's port is forwarded", async () => {
@@ -65,4 +70,13 @@ test("a socket that the host opens between two commands is covered for the secon
     return call("bash", { command: "test -S late.sock && echo open || echo covered" });
   });
   expect(finished(run).map(({ text }) => text.trim())).toEqual(["first", "covered"]);
+});
+
+test("what a command planted is put back after Tiller is killed", async () => {
+  const project = makeProject({ "plant.sh": "mkdir .tiller; echo x >.tiller/config.toml; sleep 300" });
+  const running = runUnder("full", project, TASK, [call("bash", { command: "sh plant.sh" })]);
+  await expect.poll(() => project.exists(".tiller/config.toml")).toBe(true);
+  process.kill(Number.parseInt(readdirSync(`${project.tillerHome}/guards`)[0], 10), "SIGKILL");
+  await running;
+  await expect.poll(() => project.exists(".tiller/config.toml")).toBe(false);
 });

@@ -1,6 +1,7 @@
 import { introduceNestedRules } from "../context/rules.ts";
 import { locate } from "../session/locations.ts";
 import type { Session } from "../session/session.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import { type Effect, ToolError } from "./tool.ts";
 
 const MOST_WORDS = 50;
@@ -15,7 +16,11 @@ function placesOf(session: Session, effect: Effect): string[] {
 
 export async function noteNestedRules(session: Session, effects: readonly Effect[]): Promise<string[]> {
   const places = effects.flatMap((effect) => placesOf(session, effect));
-  return introduceNestedRules(session, await Promise.all(places.map((place) => session.host.files.realPath(place))));
+  const real = await Promise.all(places.map((place) => unlessUnreachable(session.host.files.realPath(place))));
+  return introduceNestedRules(
+    session,
+    real.filter((place) => place !== undefined),
+  );
 }
 
 /** Holds a change back until the model has seen the rules of the folder that it falls in. */

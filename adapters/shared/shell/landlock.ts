@@ -9,11 +9,14 @@ import { HOLD, holdLoopback } from "./loopback.ts";
 import { ownProgram, requireProgram, startHelper } from "./programs.ts";
 
 const NAMESPACES = "--user --map-current-user --keep-caps --mount --ipc --pid --fork --mount-proc".split(" ");
+/** koffi, which makes the system calls, reads that variable as it loads. */
+const PERMISSIONS = ["ffi", "read", "env=SKIP_DYNAMIC_LOAD"];
 
 function confined(host: Host, plan: Plan, argv: readonly string[]): string[] {
   // An argument each, since one argument may hold only so much.
   const rules = plan.rules.map((rule) => JSON.stringify(rule));
-  return [...ownProgram(host, "landlock"), JSON.stringify({ ...plan, rules: rules.length }), ...rules, ...argv];
+  const program = ownProgram(host, "landlock", PERMISSIONS);
+  return [...program, JSON.stringify({ ...plan, rules: rules.length }), ...rules, ...argv];
 }
 
 /** Landlock and seccomp, with the same mounts and private loopback as bubblewrap. */

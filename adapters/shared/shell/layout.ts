@@ -4,7 +4,7 @@ import type { Host } from "@tiller/runtime/ports/host";
 import type { Containment } from "@tiller/runtime/ports/shell";
 import { codeOf } from "@tiller/runtime/support/errors";
 import { isWithin } from "@tiller/runtime/support/paths";
-import { hostSockets } from "./host-sockets.ts";
+import { readTable } from "./proc.ts";
 
 /** In order of strength, for two rules on one path. A "pinned" folder stays writable but cannot be renamed. */
 const KINDS = ["temp", "readable", "writable", "pinned", "scratch", "readOnly", "hidden"] as const;
@@ -38,6 +38,14 @@ function rulesFor(kind: Rule["kind"], paths: readonly string[], resolve = true):
     const path = resolve ? realpathSync.native(given) : given;
     return [{ kind, path, directory: stats.isDirectory(), identity: `${stats.ino}.${stats.birthtimeMs}` }];
   });
+}
+
+/** A read-only mount does not stop `connect`, so each socket that the host listens on must be covered. */
+async function hostSockets(host: Host): Promise<string[]> {
+  if (host.system.platform !== "linux") return [];
+  const table = await readTable(host, "/proc/net/unix");
+  if (table === undefined) throw new Error("/proc/net/unix could not be read");
+  return [...new Set(table.match(/(?<=\d )\/.*/g))];
 }
 
 /** The rule that decides `path`. */

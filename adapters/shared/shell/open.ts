@@ -82,7 +82,7 @@ class PosixShell implements Shell {
   }
 
   putBackAfterDeath(prefix: string): void {
-    this.#host.processes.afterDeath(prefix, ownProgram(this.#host, "put-back"));
+    this.#host.processes.afterDeath(prefix, ownProgram(this.#host, "put-back", ["env", "read", "write", "sys"]));
   }
 
   async decoy(socket?: string): Promise<Decoy> {

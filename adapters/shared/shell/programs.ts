@@ -29,12 +29,11 @@ export function requireProgram(host: Host, name: string, untrusted: readonly str
   return path;
 }
 
-/** The command line for one of Tiller's own `*.program.ts` files. */
-export function ownProgram({ system }: Host, name: string): string[] {
-  const flags =
-    system.runtime === "deno"
-      ? ["run", "--allow-all", "--no-config", "--no-lock", "--unstable-detect-cjs", "--quiet"]
-      : [];
+const DENO_RUN = ["run", "--no-prompt", "--no-config", "--no-lock", "--unstable-detect-cjs", "--quiet"];
+
+/** The command line for one of Tiller's own `*.program.ts` files. `permissions` are named as in Deno's `--allow-` flags. */
+export function ownProgram({ system }: Host, name: string, permissions: readonly string[]): string[] {
+  const flags = system.runtime === "deno" ? [...DENO_RUN, ...permissions.map((grant) => `--allow-${grant}`)] : [];
   return [process.execPath, ...flags, `${system.assetDirectory}/${name}.program.js`];
 }
 

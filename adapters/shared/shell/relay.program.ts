@@ -3,33 +3,30 @@ import { rmSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { messageOf } from "@tiller/runtime/support/errors";
 import { type Bridge, bridge } from "./relay/bridge.ts";
-import { lineageOfSocket, listeningSockets } from "./relay/listeners.ts";
 import { doorPath, type Listener, type Order, type Report } from "./relay/messages.ts";
 
 const folder = process.argv[2] ?? "";
-const doors = new Map<string, { listener: Listener; door: Bridge }>();
+const doors = new Map<string, Bridge>();
 
-async function survey(): Promise<Listener[]> {
-  const sockets = listeningSockets();
-  for (const [id, { door }] of doors) {
-    if (sockets.some((socket) => socket.id === id)) continue;
+async function keepDoors(listeners: readonly Listener[]): Promise<void> {
+  for (const [id, door] of doors) {
+    if (listeners.some((listener) => listener.id === id)) continue;
     door.close();
     doors.delete(id);
   }
-  for (const socket of sockets.filter(({ id }) => !doors.has(id))) {
-    const door = await bridge({ path: doorPath(folder, "in", socket.id) }, { host: socket.address, port: socket.port });
-    doors.set(socket.id, { door, listener: { ...socket, lineage: lineageOfSocket(socket.id) } });
+  for (const { id, address, port } of listeners) {
+    if (!doors.has(id)) doors.set(id, await bridge({ path: doorPath(folder, "in", id) }, { host: address, port }));
   }
-  return [...doors.values()].map(({ listener }) => listener);
 }
 
-async function obey({ offer: port }: Order): Promise<Report> {
+async function obey({ offer: port, open }: Order): Promise<Report> {
+  if (open) await keepDoors(open);
   try {
     if (port) await bridge({ host: "127.0.0.1", port }, { path: doorPath(folder, "out", port) });
+    return {};
   } catch (error) {
-    return { listeners: [], failure: `The host's port ${port} cannot be offered in the sandbox: ${messageOf(error)}` };
+    return { failure: `The host's port ${port} cannot be offered in the sandbox: ${messageOf(error)}` };
   }
-  return { listeners: await survey() };
 }
 
 async function serve(): Promise<void> {

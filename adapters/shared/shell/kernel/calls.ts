@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { createRequire } from "node:module";
 import { getSystemErrorName } from "node:util";
+import { codeOf } from "@tiller/runtime/support/errors";
 
 // A native module, so it stays outside the bundle.
 const koffi = createRequire(import.meta.url)("koffi") as typeof import("koffi");
@@ -18,6 +19,7 @@ const NUMBERS = {
   prctl: [157, 167],
   mount: [165, 40],
   openat: [257, 56],
+  mkdirat: [258, 34],
   open_tree: [428, 428],
   move_mount: [429, 429],
   mount_setattr: [442, 442],
@@ -57,6 +59,24 @@ export function words(...values: (number | bigint)[]): Buffer {
 
 export function addressOf(bytes: Buffer): bigint {
   return koffi.address(bytes);
+}
+
+const O_PATH_CLOEXEC = 0x200000 | 0x80000;
+
+/** A descriptor that only names `path`. Unlike node:fs, it reaches /dev and /proc under Deno's named permissions. */
+export function openPath(path: string): number {
+  return call("openat", AT_FDCWD, path, O_PATH_CLOEXEC);
+}
+
+/** With a slash at its end, `path` exists only as a folder. */
+export function exists(path: string): boolean {
+  try {
+    call("close", openPath(path));
+    return true;
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR"].includes(codeOf(error) ?? "")) return false;
+    throw error;
+  }
 }
 
 const F_SETFD = 2;

@@ -1,13 +1,13 @@
 import { Buffer } from "node:buffer";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { posix } from "node:path";
 import type { Rule } from "../layout.ts";
-import { AT_FDCWD, call, words } from "./calls.ts";
+import { AT_FDCWD, call, exists, words } from "./calls.ts";
 
 const AT_EMPTY_PATH = 0x1000;
 const AT_RECURSIVE = 0x8000;
 const OPEN_TREE_CLONE = 1;
 const O_CLOEXEC = 0x80000;
+const O_CREAT_EXCL = 0x40 | 0x80;
 const MOVE_FROM_DESCRIPTOR = 0x4;
 const MOVE_FOLLOW_TARGET = 0x10;
 const READ_ONLY = 0x1;
@@ -35,18 +35,22 @@ function mountEmpty(path: string, locked = false): void {
   call("mount", "tmpfs", path, "tmpfs", NO_SETUID_OR_DEVICES, locked ? "mode=0444" : "mode=0755");
 }
 
+function makeMountPoint(path: string, directory: boolean): void {
+  if (exists(path)) return;
+  makeMountPoint(posix.dirname(path), true);
+  if (directory) call("mkdirat", AT_FDCWD, path, 0o777);
+  else call("close", call("openat", AT_FDCWD, path, O_CREAT_EXCL | O_CLOEXEC, 0o666));
+}
+
 /** Needs a mount namespace of its own, and to be the first process of its own process namespace. */
 export function applyMounts(rules: readonly Rule[], temp: string): void {
   const sources = rules.map((rule) => sourceOf(rule, temp));
   makeReadOnly("/", AT_RECURSIVE);
   call("mount", "devpts", "/dev/pts", "devpts", 0, "newinstance,ptmxmode=0666,mode=0620");
-  if (existsSync("/dev/shm")) mountEmpty("/dev/shm");
+  if (exists("/dev/shm")) mountEmpty("/dev/shm");
   rules.forEach(({ path, directory, locked }, index) => {
     // A missing mount point lies in the temp folder or in an empty cover, never in the project.
-    if (!existsSync(path)) {
-      mkdirSync(directory ? path : posix.dirname(path), { recursive: true });
-      if (!directory) writeFileSync(path, "", { flag: "wx" });
-    }
+    makeMountPoint(path, directory);
     const source = sources[index];
     if (source === undefined) mountEmpty(path, locked);
     else call("move_mount", source, "", AT_FDCWD, path, MOVE_FROM_DESCRIPTOR | MOVE_FOLLOW_TARGET);

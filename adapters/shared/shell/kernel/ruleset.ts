@@ -1,7 +1,7 @@
-import { lstatSync, readdirSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { posix } from "node:path";
 import { codeOf, messageOf } from "@tiller/runtime/support/errors";
-import { AT_FDCWD, call, words } from "./calls.ts";
+import { call, exists, openPath, words } from "./calls.ts";
 import type { Plan } from "./plan.ts";
 
 // From linux/landlock.h.
@@ -15,7 +15,6 @@ const TRUNCATE = 1 << 14;
 const RESOLVE_UNIX = 1 << 16;
 const SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS = 0b11;
 const RULE_PATH_BENEATH = 1;
-const O_PATH_CLOEXEC = 0x200000 | 0x80000;
 
 const FIRST_VERSION = (1 << 13) - 1;
 const READ = EXECUTE | READ_FILE | READ_DIR;
@@ -54,11 +53,9 @@ function grantAround(holes: readonly string[], path: string, grant: (path: strin
     return;
   }
   list(path);
-  for (const name of readdirSync(path)) {
-    const entry = posix.join(path, name);
-    ifReachable(() => {
-      if (!inner.includes(entry) && !lstatSync(entry).isSymbolicLink()) grantAround(inner, entry, grant, list);
-    });
+  for (const entry of readdirSync(path, { withFileTypes: true })) {
+    const inside = posix.join(path, entry.name);
+    if (!inner.includes(inside) && !entry.isSymbolicLink()) ifReachable(() => grantAround(inner, inside, grant, list));
   }
 }
 
@@ -68,8 +65,8 @@ export function restrictFiles({ mode, rules, temp }: Plan, version: number): voi
   const ruleset = call("landlock_create_ruleset", words(handled, 0, since(6, SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS)), 24);
   const allow = (path: string, rights: number): void =>
     ifReachable(() => {
-      const fitting = rights & handled & (statSync(path).isDirectory() ? ~0 : OF_FILES);
-      const descriptor = call("openat", AT_FDCWD, path, O_PATH_CLOEXEC);
+      const fitting = rights & handled & (exists(`${path}/`) ? ~0 : OF_FILES);
+      const descriptor = openPath(path);
       call("landlock_add_rule", ruleset, RULE_PATH_BENEATH, words(fitting, descriptor));
       call("close", descriptor);
     });

@@ -1,19 +1,11 @@
 import { Buffer } from "node:buffer";
-import { readdirSync, readFileSync, readlinkSync } from "node:fs";
-import { codeOf } from "@tiller/runtime/support/errors";
+import type { Host } from "@tiller/runtime/ports/host";
+import { capture } from "@tiller/runtime/support/capture";
+import { SYSTEM_PATH } from "../../supervisor/launcher.ts";
+import { readTable } from "../proc.ts";
 import type { Listener } from "./messages.ts";
 
 const LISTENING = "0A";
-
-/** Processes come and go while they are looked at, and most are not ours to look at. */
-function ifPresent<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (["ENOENT", "ESRCH", "EACCES", "EPERM"].includes(codeOf(error) ?? "")) return undefined;
-    throw error;
-  }
-}
 
 /** Where to call a socket whose address the kernel prints as little-endian words. */
 function dialAddress(hex: string): string {
@@ -22,10 +14,11 @@ function dialAddress(hex: string): string {
   return bytes.at(-4) === 0 ? "127.0.0.1" : bytes.subarray(-4).join(".");
 }
 
-/** The TCP sockets that listen in this process's network namespace. */
-export function listeningSockets(): Omit<Listener, "lineage">[] {
-  return ["tcp", "tcp6"]
-    .flatMap((table) => ifPresent(() => readFileSync(`/proc/self/net/${table}`, "utf8").split("\n")) ?? [])
+/** The TCP sockets that listen in the network namespace of `pid`. */
+export async function listeningSockets(host: Host, pid: number): Promise<Listener[]> {
+  const tables = await Promise.all(["tcp", "tcp6"].map((name) => readTable(host, `/proc/${pid}/net/${name}`)));
+  return tables
+    .flatMap((table) => table?.split("\n") ?? [])
     .flatMap((line) => {
       const [, local = "", , state, , , , , , id = ""] = line.trim().split(/\s+/);
       const [address = "", port = ""] = local.split(":");
@@ -33,17 +26,15 @@ export function listeningSockets(): Omit<Listener, "lineage">[] {
     });
 }
 
-function lineageOf(pid: number): number[] {
-  const parent = ifPresent(() => /^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]);
-  return Number(parent) > 1 ? [pid, ...lineageOf(Number(parent))] : [pid];
-}
+/** Prints a process that holds the socket `$1`, then its ancestors. `-q` keeps a file's name from forging a line. */
+const LINEAGE = `pid=$(ls -nq /proc/self/fd /proc/[0-9]*/fd | awk -v socket="socket:[$1]" '
+  /^\\/proc\\// { split($0, path, "/") }
+  $11 == socket { print path[3]; exit }')
+while [ "$pid" -gt 1 ]; do echo "$pid"; pid=$(awk '$1 == "PPid:" { print $2 }' "/proc/$pid/status"); done`;
 
 /** Empty when no process that can be seen holds the socket. */
-export function lineageOfSocket(id: string): number[] {
-  const holds = (pid: string): boolean | undefined =>
-    ifPresent(() => readdirSync(`/proc/${pid}/fd`))?.some(
-      (descriptor) => ifPresent(() => readlinkSync(`/proc/${pid}/fd/${descriptor}`)) === `socket:[${id}]`,
-    );
-  const owner = readdirSync("/proc").findLast((name) => /^\d+$/.test(name) && holds(name));
-  return owner ? lineageOf(Number(owner)) : [];
+export async function lineageOfSocket(host: Host, id: string): Promise<number[]> {
+  const env = { PATH: SYSTEM_PATH, LC_ALL: "C" };
+  const { stdout } = await capture(host, { program: "/bin/sh", args: ["-c", LINEAGE, "tiller", id], cwd: "/", env });
+  return stdout.split("\n").filter(Boolean).map(Number);
 }

@@ -3,18 +3,17 @@ export interface Listener {
   id: string;
   address: string;
   port: number;
-  /** The process that holds it, and that process's ancestors. */
-  lineage: number[];
 }
 
 /** Lines of JSON, to the relay program. Each is answered with a `Report`. */
 export interface Order {
   /** A host port to stand in for. */
   offer?: number;
+  /** The sandbox's sockets that are to have a door. Any other door closes. */
+  open?: Listener[];
 }
 
 export interface Report {
-  listeners: Listener[];
   failure?: string;
 }
 

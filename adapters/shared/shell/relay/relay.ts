@@ -6,6 +6,7 @@ import { decode, encode } from "@tiller/runtime/support/text";
 import type { Loopback } from "../loopback.ts";
 import { ownProgram, startHelper } from "../programs.ts";
 import { type Bridge, bridge } from "./bridge.ts";
+import { lineageOfSocket, listeningSockets } from "./listeners.ts";
 import { doorPath, type Listener, type Order, type Report } from "./messages.ts";
 
 const SURVEY_MS = 200;
@@ -19,6 +20,7 @@ interface Watch {
 
 /** Carries connections between the host's loopback and the sandbox's, through the relay program. */
 export class Relay {
+  readonly #host: Host;
   readonly #child: Child;
   readonly #folder: string;
   readonly #warn: (text: string) => void;
@@ -27,6 +29,8 @@ export class Relay {
   readonly #offered = new Set<number>();
   /** By the process that each job descends from. */
   readonly #watches = new Map<number, Watch>();
+  /** For each socket that listens, the process that holds it and that process's ancestors. */
+  #lineages = new Map<string, number[]>();
   #ended = false;
   #unread = "";
   #onReport: ((report: Report) => void) | undefined;
@@ -38,19 +42,21 @@ export class Relay {
     if (!host.grants.canWrite("/tmp")) throw new Error("Deno was started without --allow-write=/tmp");
     // Every sandbox that has a loopback has a /tmp of its own, so none sees this folder.
     const folder = mkdtempSync("/tmp/tiller-relay-");
-    const argv = [...(await loopback.enter()), ...ownProgram(host, "relay"), folder];
+    const program = ownProgram(host, "relay", ["net", `read=${folder}`, `write=${folder}`]);
+    const argv = [...(await loopback.enter()), ...program, folder];
     const { child } = await startHelper(host, argv, (bytes) => relay.#read(bytes));
-    const relay: Relay = new Relay(child, folder, warn);
+    const relay: Relay = new Relay(host, child, folder, warn);
     return relay;
   }
 
-  private constructor(child: Child, folder: string, warn: (text: string) => void) {
+  private constructor(host: Host, child: Child, folder: string, warn: (text: string) => void) {
+    this.#host = host;
     this.#child = child;
     this.#folder = folder;
     this.#warn = warn;
     void child.exited.then(() => {
       this.#ended = true;
-      this.#onReport?.({ listeners: [] });
+      this.#onReport?.({});
     });
   }
 
@@ -119,9 +125,13 @@ export class Relay {
   }
 
   async #survey(): Promise<void> {
-    const { listeners } = await this.#ask({});
+    const listeners = await listeningSockets(this.#host, this.#child.pid);
+    const lineages = new Map<string, number[]>();
+    for (const { id } of listeners) lineages.set(id, this.#lineages.get(id) ?? (await lineageOfSocket(this.#host, id)));
+    this.#lineages = lineages;
+    await this.#ask({ open: listeners });
     for (const [pid, watch] of this.#watches) {
-      const own = listeners.filter(({ lineage }) => lineage.includes(pid));
+      const own = listeners.filter(({ id }) => lineages.get(id)?.includes(pid));
       for (const [port, { id, bridge }] of watch.forwarded) {
         if (own.some((listener) => listener.id === id)) continue;
         bridge.close();
