@@ -23,6 +23,8 @@ export interface AgentSetup {
   env?: Record<string, string>;
   cwd?: string;
   resume?: string;
+  /** Another copy of the runtime to run. */
+  createRuntime?: typeof createRuntime;
 }
 
 /** The real runtime in this process; only the model is scripted. */
@@ -51,7 +53,7 @@ export async function startAgent(setup: AgentSetup = {}): Promise<Agent> {
   if (setup.config) project.write({ [`${project.tillerHome}/config.toml`]: setup.config });
   const model = await serveScript(setup.script ?? []);
   const host = hostFor(project, { ...model.env, ...setup.env });
-  const client = createRuntime({ host, home: project.tillerHome });
+  const client = (setup.createRuntime ?? createRuntime)({ host, home: project.tillerHome });
   onTestFinished(() => client.close());
 
   const options: RunOptions = { permissionMode: "yolo", ...setup.options };
