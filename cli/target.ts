@@ -2,6 +2,9 @@ import type { SessionSummary } from "@tiller/runtime/protocol/sessions";
 import { TillerError } from "@tiller/runtime/support/errors";
 import type { CliContext } from "./command.ts";
 
+/** The last session is nearly always among so many, which spares asking whether each of the others is live. */
+const RECENT = 20;
+
 /** This project's sessions that have done anything, the latest first. */
 async function usedSessions({ client, cwd }: CliContext): Promise<[SessionSummary, ...SessionSummary[]]> {
   const { sessions } = await client.request({ type: "list_sessions", cwd });
@@ -19,7 +22,10 @@ function latestHere(sessions: [SessionSummary, ...SessionSummary[]], folder: str
 
 /** The last session that started in this folder, or else anywhere in its project. */
 export async function lastSession(context: CliContext): Promise<string> {
-  return latestHere(await usedSessions(context), context.cwd);
+  const { client, cwd } = context;
+  const { sessions } = await client.request({ type: "list_sessions", cwd, limit: RECENT });
+  const recent = sessions.find((session) => session.turns > 0 && session.cwd === cwd);
+  return recent?.id ?? latestHere(await usedSessions(context), cwd);
 }
 
 /** The named session, or the last one where that cannot be mistaken. */

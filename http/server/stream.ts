@@ -50,6 +50,7 @@ class Feed {
     this.#unsubscribe = await context.client.subscribe(session, {
       after: this.#last,
       onEvent: (event) => this.#hear(event),
+      hasEnough: () => this.#state !== "replaying",
     });
     if (exchange.signal.aborted) this.leave();
     if (this.#state !== "replaying") return this.#unsubscribe();

@@ -5,6 +5,8 @@ export interface Subscription {
   /** Stored events with a higher `seq` are replayed first; 0 replays them all. */
   after: number;
   onEvent(event: SessionEvent): void;
+  /** Asked now and then while a log in this process is replayed. Once true, the subscription ends there. */
+  hasEnough?(): boolean;
   /** A remote client reports losing its connection, and passes undefined once it is back. */
   onConnection?(problem: string | undefined): void;
 }

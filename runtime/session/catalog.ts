@@ -1,9 +1,11 @@
-import * as z from "zod";
+import { stampOf } from "../code/stamps.ts";
+import type { Host } from "../ports/host.ts";
 import { cannotStore, TillerError } from "../support/errors.ts";
-import { parseJson } from "../support/json.ts";
+import { isTable, parseJson } from "../support/json.ts";
 import { decode, encode } from "../support/text.ts";
-import { logPath, OWNER_ONLY_FILE } from "./locations.ts";
+import { logPath, OWNER_ONLY_FILE, sessionDirectory } from "./locations.ts";
 import { scanLog } from "./log.ts";
+import { loadEvents } from "./outline.ts";
 import type { Installation } from "./session.ts";
 import { type SessionState, sessionState } from "./state.ts";
 
@@ -12,11 +14,27 @@ import { type SessionState, sessionState } from "./state.ts";
 
 const INDEX_VERSION = 1;
 
-const indexFile = z.object({
-  version: z.literal(INDEX_VERSION),
-  sessions: z.record(z.string(), z.object({ size: z.int(), end: z.int(), state: z.custom<SessionState>(Boolean) })),
-});
-type Index = z.infer<typeof indexFile>["sessions"];
+/** Saving an entry costs about as much as reading this much of a log. */
+const BYTES_WORTH_AN_ENTRY = 100;
+/** From this much unread log up, its outline is the shorter way. */
+const LONG_LOG_BYTES = 4 << 20;
+
+interface Entry {
+  size: number;
+  end: number;
+  state: SessionState;
+}
+
+interface Index {
+  entries: Map<string, Entry>;
+  /** Of the file that it was read from or saved to. */
+  stamp: number;
+  /** How much of the logs it covers that the file does not. */
+  unsavedBytes: number;
+}
+
+/** A server is asked for the list every second or two. */
+const lastSeen = new WeakMap<Host, Index>();
 
 export function indexPath(home: string): string {
   return `${home}/session-index.json`;
@@ -38,23 +56,44 @@ export async function resolveId(installation: Installation, prefix: string): Pro
   throw new TillerError("usage", `${prefix} could be ${matches.slice(0, 5).join(" or ")}. Give more of the id.`);
 }
 
+const isEntry = (entry: unknown): boolean =>
+  isTable(entry) && Number.isInteger(entry.size) && Number.isInteger(entry.end) && isTable(entry.state);
+
 async function readIndex({ host, home }: Installation): Promise<Index> {
+  const stamp = stampOf(await host.files.info(indexPath(home)));
+  const known = lastSeen.get(host);
+  if (stamp !== 0 && known?.stamp === stamp) return known;
   const bytes = await host.files.read(indexPath(home));
-  return (bytes && indexFile.safeParse(parseJson(decode(bytes))).data?.sessions) ?? {};
+  const file = bytes && parseJson(decode(bytes));
+  const sessions = isTable(file) && file.version === INDEX_VERSION && isTable(file.sessions) ? file.sessions : {};
+  const entries = Object.entries(sessions).filter(([, entry]) => isEntry(entry)) as [string, Entry][];
+  return { entries: new Map(entries), stamp, unsavedBytes: 0 };
 }
 
-async function catchUp(
-  { host, home }: Installation,
-  id: string,
-  known: Index[string] | undefined,
-): Promise<typeof known> {
-  const path = logPath(home, id);
-  const size = (await host.files.info(path))?.size;
-  if (size === undefined || size === known?.size) return size === undefined ? undefined : known;
-  const { end: start, state } = known && known.size < size ? known : { end: 0, state: sessionState.initial() };
+async function saveIndex({ host, home }: Installation, index: Index): Promise<void> {
+  const bytes = encode(JSON.stringify({ version: INDEX_VERSION, sessions: Object.fromEntries(index.entries) }));
   try {
-    const { end } = await scanLog(host.files, path, start, (event) => sessionState.apply(state, event));
-    return { size, end, state };
+    await host.files.write(indexPath(home), bytes, OWNER_ONLY_FILE);
+    Object.assign(index, { stamp: stampOf(await host.files.info(indexPath(home))), unsavedBytes: 0 });
+  } catch (error) {
+    // Listing must work on a full or read-only disk, where the index is simply built again next time.
+    if (!cannotStore(error)) throw error;
+  }
+}
+
+async function catchUp({ host, home }: Installation, id: string, size: number, known?: Entry): Promise<Entry> {
+  const path = logPath(home, id);
+  const from = known && known.size < size ? known : undefined;
+  try {
+    if (size - (from?.end ?? 0) < LONG_LOG_BYTES) {
+      const state = from ? structuredClone(from.state) : sessionState.initial();
+      const { end } = await scanLog(host.files, path, from?.end ?? 0, (event) => sessionState.apply(state, event));
+      return { size, end, state };
+    }
+    const state = sessionState.initial();
+    const { events, scan } = await loadEvents(host.files, sessionDirectory(home, id), path);
+    for (const event of events) sessionState.apply(state, event);
+    return { size, end: scan.end, state };
   } catch (error) {
     // One log from a newer Tiller must not hide the others.
     if (!(error instanceof TillerError)) throw error;
@@ -64,20 +103,22 @@ async function catchUp(
 
 /** Every stored session's state, the most recently used first. */
 export async function storedStates(installation: Installation): Promise<[string, SessionState][]> {
+  const { host, home } = installation;
   const before = await readIndex(installation);
-  const sessions: Index = {};
-  for (const id of await storedIds(installation)) {
-    const entry = await catchUp(installation, id, before[id]);
-    if (entry) sessions[id] = entry;
+  const index: Index = { ...before, entries: new Map() };
+  const ids = await storedIds(installation);
+  const logs = await host.files.infos(ids.map((id) => logPath(home, id)));
+  for (const [at, id] of ids.entries()) {
+    const [size, known] = [logs[at]?.size, before.entries.get(id)];
+    if (size === undefined) continue;
+    index.entries.set(id, size === known?.size ? known : await catchUp(installation, id, size, known));
+    index.unsavedBytes += Math.abs(size - (known?.size ?? 0));
   }
-  if (Object.keys({ ...before, ...sessions }).some((id) => before[id] !== sessions[id])) {
-    const bytes = encode(JSON.stringify({ version: INDEX_VERSION, sessions }));
-    await installation.host.files.write(indexPath(installation.home), bytes, OWNER_ONLY_FILE).catch((error) => {
-      // Listing must work on a full or read-only disk, where the index is simply built again next time.
-      if (!cannotStore(error)) throw error;
-    });
-  }
-  return Object.entries(sessions)
-    .map(([id, { state }]): [string, SessionState] => [id, state])
-    .sort(([, a], [, b]) => b.updatedAt - a.updatedAt);
+  // A deleted session's title must not stay behind.
+  const anyDeleted = [...before.entries.keys()].some((id) => !index.entries.has(id));
+  if (anyDeleted || index.unsavedBytes > ids.length * BYTES_WORTH_AN_ENTRY) await saveIndex(installation, index);
+  lastSeen.set(host, index);
+  return Array.from(index.entries, ([id, { state }]): [string, SessionState] => [id, state]).sort(
+    ([, a], [, b]) => b.updatedAt - a.updatedAt,
+  );
 }

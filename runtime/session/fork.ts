@@ -2,7 +2,8 @@ import type { Fact, StoredEvent } from "../protocol/events.ts";
 import { newSessionId } from "./create.ts";
 import { ancestors } from "./lineage.ts";
 import type { LiveSession } from "./live.ts";
-import { LOG_VERSION } from "./locations.ts";
+import { LOG_VERSION, sessionDirectory } from "./locations.ts";
+import { keepEvent, type Outline, saveOutline } from "./outline.ts";
 import { LogWriter } from "./writer.ts";
 
 /** The conversation goes along. Changes, jobs, approvals and spending stay with the session that made them. */
@@ -28,30 +29,38 @@ const INHERITED = new Set<Fact["type"]>([
   "result",
 ]);
 
-export async function forkSession(source: LiveSession): Promise<string> {
-  const id = newSessionId();
+/** Writes the copy a portion at a time, with its outline, so that it opens as quickly as the original. */
+async function copyInto(writer: LogWriter, directory: string, source: LiveSession): Promise<void> {
   const { cwd, root } = source.workspace;
   const at = source.host.clock.now();
-  const events: StoredEvent[] = [
-    {
-      seq: 0,
-      at,
-      type: "session_started",
-      version: LOG_VERSION,
-      cwd,
-      root,
-      forkedFrom: source.id,
-      ancestors: [...source.view(ancestors), source.id],
-    },
-  ];
-  await source.replay(0, (event) => {
-    if (INHERITED.has(event.type)) events.push(event);
-  });
-  events.push({ seq: 0, at, type: "notice", level: "info", text: `Forked from session ${source.id}.` });
+  const copied: StoredEvent[] = [];
+  const outline: Outline = { length: 0, saved: 0 };
+  const add = async (facts: (Fact & { at: number })[]): Promise<void> => {
+    const events = facts.map((fact, index): StoredEvent => {
+      const seq = copied.length + index + 1;
+      // The number must open the line.
+      return Object.assign({ seq }, fact, { seq });
+    });
+    await writer.append(events);
+    for (const event of events) keepEvent(copied, outline, event);
+  };
+  const lineage = { forkedFrom: source.id, ancestors: [...source.view(ancestors), source.id] };
+  await add([{ at, type: "session_started", version: LOG_VERSION, cwd, root, ...lineage }]);
+  for await (const events of source.portions(0)) await add(events.filter(({ type }) => INHERITED.has(type)));
+  await add([{ at, type: "notice", level: "info", text: `Forked from session ${source.id}.` }]);
+  await saveOutline(source.host.files, directory, copied, outline);
+}
+
+export async function forkSession(source: LiveSession): Promise<string> {
+  const id = newSessionId();
+  const directory = sessionDirectory(source.home, id);
   const writer = new LogWriter(source, id);
   await writer.claim();
   try {
-    await writer.append(events.map((event, index) => ({ ...event, seq: index + 1 })));
+    await copyInto(writer, directory, source);
+  } catch (error) {
+    await source.host.files.remove(directory, { recursive: true });
+    throw error;
   } finally {
     await writer.release();
   }

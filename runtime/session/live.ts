@@ -124,15 +124,21 @@ export class LiveSession implements Session {
   }
 
   async replay(after: number, visit: (event: StoredEvent) => void): Promise<void> {
+    for await (const events of this.portions(after)) for (const event of events) visit(event);
+  }
+
+  /** What `replay` visits, for a reader that may stop early or has to wait in between. */
+  async *portions(after: number): AsyncGenerator<StoredEvent[]> {
     const whole = this.#events.slice(this.#outline.length);
     const outlined = this.#events[this.#outline.length - 1]?.seq ?? 0;
     if (after < outlined) {
-      const { scanAfter } = await import("./log.ts");
-      await scanAfter(this.host.files, logPath(this.home, this.id), after, (event) => {
-        if (event.seq <= outlined) visit(event);
-      });
+      const { placeAfter, readLog } = await import("./log.ts");
+      const [{ files }, path] = [this.host, logPath(this.home, this.id)];
+      for await (const events of readLog(files, path, await placeAfter(files, path, after))) {
+        yield events.filter(({ seq }) => seq > after && seq <= outlined);
+      }
     }
-    for (const event of whole) if (event.seq > after) visit(event);
+    yield whole.filter(({ seq }) => seq > after);
   }
 
   service<Service>(create: (session: Session) => Service): Service {

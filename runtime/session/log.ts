@@ -5,8 +5,10 @@ import { parseJson } from "../support/json.ts";
 import { decode } from "../support/text.ts";
 import { LOG_VERSION } from "./locations.ts";
 
-const BLOCK_BYTES = 4 << 20;
-const PROBE_BYTES = 64 << 10;
+const BLOCK_BYTES = 256 << 10;
+/** Files are read without leaving the thread, so a long log would hold up every other session. */
+const BLOCKS_BETWEEN_RESTS = 32;
+const PROBE_BYTES = 16 << 10;
 const NEWLINE = 10;
 
 export interface LogScan {
@@ -26,6 +28,31 @@ function parseRecord(line: string, path: string): StoredEvent | undefined {
   return stamp.safeParse(record).success && fact.safeParse(record).success ? (record as StoredEvent) : undefined;
 }
 
+interface Block {
+  lines: string[];
+  /** Where the last whole line ends. */
+  end: number;
+  /** Its one line has no line break. */
+  torn: boolean;
+}
+
+async function* blocksFrom(files: Files, path: string, start: number): AsyncGenerator<Block> {
+  const size = (await files.info(path))?.size ?? 0;
+  for (let [end, length, count] = [start, BLOCK_BYTES, 1]; end < size; count++) {
+    const block = (await files.readRange(path, end, Math.min(length, size - end))) ?? new Uint8Array();
+    const whole = block.lastIndexOf(NEWLINE) + 1;
+    if (whole === 0 && block.length < length) {
+      // Only the newline may be missing, and the next writer would then make the record whole.
+      yield { lines: [decode(block)], end, torn: true };
+      return;
+    }
+    length = whole === 0 ? length * 2 : BLOCK_BYTES;
+    end += whole;
+    yield { lines: decode(block.subarray(0, whole)).split("\n"), end, torn: false };
+    if (count % BLOCKS_BETWEEN_RESTS === 0) await new Promise((resolve) => setTimeout(resolve));
+  }
+}
+
 /** Visits each sound record from byte `start` on, holding one block at a time. */
 export async function scanLog(
   files: Files,
@@ -33,27 +60,29 @@ export async function scanLog(
   start: number,
   visit: (event: StoredEvent) => void,
 ): Promise<LogScan> {
-  const size = (await files.info(path))?.size ?? 0;
   const scan: LogScan = { end: start, damaged: 0, torn: false };
-  for (let length = BLOCK_BYTES; scan.end < size; ) {
-    const block = (await files.readRange(path, scan.end, Math.min(length, size - scan.end))) ?? new Uint8Array();
-    const whole = block.lastIndexOf(NEWLINE) + 1;
-    if (whole === 0 && block.length < length) {
-      // Only the newline may be missing, and the next writer would then make the record whole.
-      const last = parseRecord(decode(block), path);
-      if (last) visit(last);
-      return { ...scan, torn: true };
-    }
-    length = whole === 0 ? length * 2 : BLOCK_BYTES;
-    for (const line of decode(block.subarray(0, whole)).split("\n")) {
+  for await (const { lines, end, torn } of blocksFrom(files, path, start)) {
+    for (const line of lines) {
       if (line.trim() === "") continue;
       const event = parseRecord(line, path);
       if (event) visit(event);
-      else scan.damaged++;
+      else if (!torn) scan.damaged++;
     }
-    scan.end += whole;
+    Object.assign(scan, { end, torn });
   }
   return scan;
+}
+
+/** The sound records from byte `start` on, a block at a time. Only lines that `worthParsing` matches are looked at. */
+export async function* readLog(
+  files: Files,
+  path: string,
+  start: number,
+  worthParsing = /\S/,
+): AsyncGenerator<StoredEvent[]> {
+  for await (const { lines } of blocksFrom(files, path, start)) {
+    yield lines.filter((line) => worthParsing.test(line)).flatMap((line) => parseRecord(line, path) ?? []);
+  }
 }
 
 /** The first record that starts between two bytes, by the number that opens its line. */
@@ -73,13 +102,8 @@ async function recordBetween(
   return undefined;
 }
 
-/** Visits each sound record after number `after`, finding the place by bisection. */
-export async function scanAfter(
-  files: Files,
-  path: string,
-  after: number,
-  visit: (event: StoredEvent) => void,
-): Promise<LogScan> {
+/** A byte at or shortly before the record that follows number `after`, found by bisection. */
+export async function placeAfter(files: Files, path: string, after: number): Promise<number> {
   let [low, high] = [0, after > 0 ? ((await files.info(path))?.size ?? 0) : 0];
   while (high - low > PROBE_BYTES) {
     const middle = Math.floor((low + high) / 2);
@@ -87,7 +111,17 @@ export async function scanAfter(
     if (found && found.seq <= after) low = found.start;
     else high = middle;
   }
-  return scanLog(files, path, low, (event) => {
+  return low;
+}
+
+/** Visits each sound record after number `after`. */
+export async function scanAfter(
+  files: Files,
+  path: string,
+  after: number,
+  visit: (event: StoredEvent) => void,
+): Promise<LogScan> {
+  return scanLog(files, path, await placeAfter(files, path, after), (event) => {
     if (event.seq > after) visit(event);
   });
 }

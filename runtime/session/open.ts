@@ -1,7 +1,7 @@
 import { recoverChanges, recoverWorkspace } from "../changes/recover.ts";
 import type { RunOptions } from "../protocol/options.ts";
 import { recoverGuards } from "../sandbox/recover.ts";
-import { TillerError } from "../support/errors.ts";
+import { cannotStore, TillerError } from "../support/errors.ts";
 import { plural } from "../support/text.ts";
 import { recoverAgents } from "../team/recover.ts";
 import { recoverJobs } from "../tools/shell/job-history.ts";
@@ -9,7 +9,7 @@ import type { Deliver } from "./create.ts";
 import { LiveSession } from "./live.ts";
 import { logPath, sessionDirectory } from "./locations.ts";
 import type { LogScan } from "./log.ts";
-import { loadEvents } from "./outline.ts";
+import { loadEvents, saveOutline } from "./outline.ts";
 import { closeCrashedTurn, handBackQueued } from "./recover.ts";
 import type { Installation } from "./session.ts";
 import { sessionState } from "./state.ts";
@@ -22,8 +22,15 @@ async function load(
   deliver: Deliver,
 ): Promise<{ session: LiveSession; scan: LogScan }> {
   const path = logPath(installation.home, id);
-  const { scan, ...loaded } = await loadEvents(installation.host.files, sessionDirectory(installation.home, id), path);
-  if (writer) writer.torn = scan.torn;
+  const [{ files }, directory] = [installation.host, sessionDirectory(installation.home, id)];
+  const { scan, ...loaded } = await loadEvents(files, directory, path);
+  if (writer) {
+    writer.torn = scan.torn;
+    // A missing outline is made again now, or every opening would read the whole log until the next compaction.
+    await saveOutline(files, directory, loaded.events, loaded.outline).catch((error) => {
+      if (!cannotStore(error)) throw error;
+    });
+  }
   const session = new LiveSession({ installation, id, ...loaded, writer, deliver: (event) => deliver(id, event) });
   if (session.view(sessionState).cwd) return { session, scan };
   throw new TillerError("conflict", `${path} holds no sound record. Remove it with: tiller session delete ${id}`);

@@ -84,3 +84,26 @@ test("rewinding past a compaction brings back the conversation as it was, across
   extending(resumed.last(), afterFirst);
   expect(resumed.last().raw).not.toContain("Turn two.");
 });
+
+test("a fork is written with its outline, and a resume makes a missing one again", async () => {
+  const { agent, directory, resume } = await compactedSession();
+  const whole = readFileSync(`${directory}/outline.jsonl`, "utf8");
+  rmSync(`${directory}/outline.jsonl`);
+  const resumed = await resume();
+  expect(readFileSync(`${directory}/outline.jsonl`, "utf8")).toBe(whole);
+
+  const fork = `${agent.project.tillerHome}/sessions/${(await resumed.send({ type: "fork" })).id}`;
+  const { outline } = await loadEvents(agent.host.files, fork, `${fork}/events.jsonl`);
+  expect(outline.saved).toBeGreaterThan(100);
+  expect(outline.saved).toBe(outline.length);
+});
+
+test("a subscriber that has enough stops the reading of the log, and hears nothing later", async () => {
+  const { agent, resume } = await compactedSession();
+  const resumed = await resume();
+  const heard = [];
+  await resumed.client.subscribe(agent.id, { after: 0, onEvent: (event) => heard.push(event), hasEnough: () => true });
+  await resumed.run("Turn three.");
+  expect(heard.length).toBeLessThan(stored(agent).length / 2);
+  expect(heard).toEqual(stored(agent).slice(0, heard.length));
+});

@@ -53,6 +53,11 @@ export function shed(events: StoredEvent[], outline: Outline): void {
   for (const event of events.slice(outline.length, -1)) events[outline.length++] = inOutline(event);
 }
 
+export function keepEvent(events: StoredEvent[], outline: Outline, event: StoredEvent): void {
+  events.push(event);
+  if (replacesHistory(event)) shed(events, outline);
+}
+
 export async function saveOutline(
   files: Files,
   directory: string,
@@ -69,10 +74,7 @@ export async function saveOutline(
 
 async function loadAfter(files: Files, path: string, events: StoredEvent[]): Promise<Loaded> {
   const outline = { length: events.length, saved: events.length };
-  const scan = await scanAfter(files, path, events.at(-1)?.seq ?? 0, (event) => {
-    events.push(event);
-    if (replacesHistory(event)) shed(events, outline);
-  });
+  const scan = await scanAfter(files, path, events.at(-1)?.seq ?? 0, (event) => keepEvent(events, outline, event));
   return { events, outline, scan };
 }
 

@@ -78,7 +78,7 @@ export class SessionRegistry implements Installation {
     }
   }
 
-  async subscribe(name: string, { after, onEvent }: Subscription): Promise<() => void> {
+  async subscribe(name: string, { after, onEvent, hasEnough }: Subscription): Promise<() => void> {
     const id = await this.resolve(name);
     let last = after;
     let early: SessionEvent[] | undefined = [];
@@ -97,7 +97,10 @@ export class SessionRegistry implements Installation {
       await this.read(id, async (session) => {
         // What is stored from here on is heard, and deltas from before belong to what the replay holds.
         early = early?.filter((heard) => "seq" in heard);
-        await session.replay(after, pass);
+        for await (const events of session.portions(after)) {
+          for (const event of events) pass(event);
+          if (hasEnough?.()) return unsubscribe();
+        }
         for (const event of early ?? []) pass(event);
         early = undefined;
       });

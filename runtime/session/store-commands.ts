@@ -1,11 +1,11 @@
 import type { Handlers } from "../protocol/command.ts";
 import type { StoredEvent } from "../protocol/events.ts";
 import type { SessionSummary, storeCommands } from "../protocol/sessions.ts";
-import { decode, escapeRegExp, oneLine } from "../support/text.ts";
+import { escapeRegExp, oneLine } from "../support/text.ts";
 import { copiesDirectory } from "../team/places.ts";
 import { indexPath, storedStates } from "./catalog.ts";
 import { logPath, sessionDirectory } from "./locations.ts";
-import { scanLog } from "./log.ts";
+import { readLog } from "./log.ts";
 import type { SessionRegistry } from "./registry.ts";
 import type { Installation } from "./session.ts";
 import { summarize } from "./summary.ts";
@@ -13,8 +13,6 @@ import { findRoot } from "./workspace.ts";
 import { LogWriter } from "./writer.ts";
 
 const EXCERPT_WIDTH = 120;
-/** A log up to this size is searched as plain text first, which spares parsing the many that cannot match. */
-const QUICK_LOOK_BYTES = 32 << 20;
 
 async function list(installation: Installation, cwd?: string, limit?: number): Promise<SessionSummary[]> {
   const { host } = installation;
@@ -35,17 +33,14 @@ async function findExcerpt(
   text: string,
 ): Promise<string | undefined> {
   const literally = (wanted: string): RegExp => new RegExp(escapeRegExp(wanted), "i");
-  const path = logPath(home, id);
-  const small = ((await files.info(path))?.size ?? 0) <= QUICK_LOOK_BYTES ? await files.read(path) : undefined;
-  if (small && !literally(JSON.stringify(text).slice(1, -1)).test(decode(small))) return undefined;
   const pattern = literally(text);
-  let excerpt: string | undefined;
-  await scanLog(files, path, 0, (event) => {
-    const content = excerpt ? "" : searchableText(event);
-    const at = content.search(pattern);
-    if (at >= 0) excerpt = oneLine(content.slice(Math.max(0, at - EXCERPT_WIDTH / 4)).toWellFormed(), EXCERPT_WIDTH);
-  });
-  return excerpt;
+  for await (const events of readLog(files, logPath(home, id), 0, literally(JSON.stringify(text).slice(1, -1)))) {
+    for (const content of events.map(searchableText)) {
+      const at = content.search(pattern);
+      if (at >= 0) return oneLine(content.slice(Math.max(0, at - EXCERPT_WIDTH / 4)).toWellFormed(), EXCERPT_WIDTH);
+    }
+  }
+  return undefined;
 }
 
 export const storeHandlers: Handlers<typeof storeCommands, SessionRegistry> = {

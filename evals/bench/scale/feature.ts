@@ -16,12 +16,6 @@ export interface Request {
   api?: ApiCall;
   /** With `keys` the time runs from the last of them; without, from the start. `shows` replaces the proof. */
   terminal?: { args?: string[]; keys?: string; shows?: string };
-  /** Derived files under TILLER_HOME to remove first. */
-  without?: string[];
-  /** The one interface to use, for work that is too long to repeat. */
-  only?: string;
-  /** Runs first, untimed. */
-  after?(home: string): void;
 }
 
 export interface Step {
@@ -39,7 +33,14 @@ export interface Task {
   resume?: string | true;
 }
 
-export type Feature = Request | Task;
+export type Feature = (Request | Task) & {
+  /** Derived files under TILLER_HOME to remove first. */
+  without?: string[];
+  /** The one interface to use, for work that is too long to repeat. */
+  only?: string;
+  /** Runs first, untimed. */
+  after?(home: string): void;
+};
 
 export interface Cost {
   ms: number;

@@ -34,7 +34,7 @@ async function measure(
     for (const [faceName, face] of faces) {
       console.error(`${size} ${scenario.unit}, ${faceName}`);
       for (const feature of scenario.features(size, stage.cwd)) {
-        if ("only" in feature && feature.only !== faceName) continue;
+        if (feature.only && feature.only !== faceName) continue;
         try {
           for (const [name, cost] of await stage.measure(face, feature)) {
             const row = costs[name]?.[faceName] ?? [];

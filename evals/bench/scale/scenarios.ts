@@ -86,7 +86,7 @@ const log: Scenario = {
     const [id, proof] = [sessionId(1), lastWords(1)];
     const [args, path] = [["-r", id], `/v1/sessions/${id}`];
     return [
-      { name: "first open", proof, terminal: { args }, without: [`sessions/${id}/outline.jsonl`] },
+      { name: "first resume", resume: id, steps: [], without: [`sessions/${id}/outline.jsonl`] },
       { name: "show", proof, command: ["session", "show", id] },
       {
         name: "export",

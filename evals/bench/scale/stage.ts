@@ -35,18 +35,17 @@ export class Stage {
     return "steps" in feature ? this.#prompt(face, feature) : this.#ask(face, feature);
   }
 
-  #launcher(url: string): Launcher {
-    return (argv) => this.#contender.launch(argv, { url, cwd: this.cwd });
+  #launcher(url: string, { without = [], after }: Feature): Launcher {
+    return (argv) => {
+      for (const path of without) rmSync(join(this.#home, path), { recursive: true, force: true });
+      after?.(this.#home);
+      return this.#contender.launch(argv, { url, cwd: this.cwd });
+    };
   }
 
   #ask(face: Interface, request: Request): Promise<[string, Cost][]> {
     return withModel([], async ({ url }) => {
-      const prepared: Launcher = (argv) => {
-        for (const path of request.without ?? []) rmSync(join(this.#home, path), { recursive: true, force: true });
-        request.after?.(this.#home);
-        return this.#launcher(url)(argv);
-      };
-      const run = await face.ask(prepared, request);
+      const run = await face.ask(this.#launcher(url, request), request);
       return run ? [[request.name, costOf(run)]] : [];
     });
   }
@@ -56,7 +55,7 @@ export class Stage {
     const text = `${LAST_WORD}${Date.now()}`;
     const replies = [...task.steps.map(({ call }) => ({ calls: [call] })), { text }];
     return withModel(replies, async ({ url, main }) => {
-      const run = await face.prompt(this.#launcher(url), task, text);
+      const run = await face.prompt(this.#launcher(url, task), task, text);
       if (!run) return [];
       const steps = task.steps.map(({ name, proof }, index): [string, Cost] => {
         const [asked, next] = main.slice(index);
