@@ -1,9 +1,10 @@
 import type { RunOptions } from "@tiller/runtime/protocol/options";
 import { type Command, Option } from "commander";
-import { addRunOptions, type RunFlags, toRunOptions, wholeNumber } from "./run-options.ts";
+import { addRunOptions, collect, type RunFlags, toRunOptions, wholeNumber } from "./run-options.ts";
 
 export interface RunnerFlags extends RunFlags {
   parallel: number;
+  attach?: string[];
   sample?: number;
   out?: string;
   queue?: string;
@@ -23,6 +24,7 @@ export function addRunnerOptions(command: Command): Command {
       .option("--queue <url>", "hand the tasks to `tiller worker` processes through this Redis")
       .option("--detach", "with --queue: submit and leave")
       .addOption(new Option("--cancel", "with --queue: withdraw the tasks that have not started").conflicts("detach"))
+      .option("--attach <file>", "send a text file or an image with each task's prompt; repeatable", collect)
       .option("--json", "print the report as JSON"),
   ).addHelpText("after", "\n--timeout is for each task (1800 by default). --max-cost is for the whole run.");
 }
@@ -34,6 +36,6 @@ export function givenOptions(flags: RunFlags): RunOptions {
 
 /** What each task starts from. The cost limit belongs to the run. */
 export function taskDefaults(flags: RunnerFlags): RunOptions {
-  const { parallel, sample, out, queue, detach, cancel, json, cwd, maxCost, ...runFlags } = flags;
+  const { parallel, attach, sample, out, queue, detach, cancel, json, cwd, maxCost, ...runFlags } = flags;
   return givenOptions(runFlags);
 }

@@ -1,5 +1,6 @@
 import type { Report } from "@tiller/evals/report/report";
 import { comparisonTable, notesOn, summaryTable } from "@tiller/evals/report/tables";
+import { findAttachments } from "@tiller/evals/runner/files";
 import { isSettled, isSuccess, type TaskResult } from "@tiller/evals/runner/result";
 import { type Dispatch, type Plan, type Progress, runPlan } from "@tiller/evals/runner/run";
 import { digest } from "@tiller/evals/runner/task";
@@ -25,7 +26,8 @@ export function stopSignal(): AbortSignal {
 
 export function describeTask(result: TaskResult): string {
   const why = !isSuccess(result) && result.reason ? `: ${oneLine(result.reason, 120)}` : "";
-  return `${result.outcome.padEnd(7)} ${oneLine(result.id, 80)} (${formatDuration(result.durationMs)})${why}`;
+  const where = result.worktree ? ` in ${result.worktree}` : "";
+  return `${result.outcome.padEnd(7)} ${oneLine(result.id, 80)} (${formatDuration(result.durationMs)})${where}${why}`;
 }
 
 function clearBar(): void {
@@ -83,9 +85,15 @@ export async function runAndReport(
   const usual = `${home}/runs/${kind.name}-${(await digest(kind.identity)).slice(0, 10)}`;
   const out = await host.files.realPath(resolve(context.cwd, flags.out ?? usual));
   const { parallel, sample, maxCost } = flags;
+  const usualFiles = flags.attach && (await findAttachments(host, context.cwd, flags.attach));
+  const tasks = plan.tasks.map((task) => ({ ...task, attachments: task.attachments ?? usualFiles }));
   const signal = stopSignal();
   const settings = { out, parallel, sample, maxCost, signal, onProgress: showProgress };
-  const written = await runPlan({ host, home }, plan, { ...settings, dispatch: await dispatchFor(context, flags) });
+  const written = await runPlan(
+    { host, home },
+    { ...plan, tasks },
+    { ...settings, dispatch: await dispatchFor(context, flags) },
+  );
   clearBar();
   report(written, flags, describeReport);
   if (signal.aborted) return EXIT_CODES.interrupted;

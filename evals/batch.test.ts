@@ -1,3 +1,5 @@
+import { readdirSync } from "node:fs";
+import { basename } from "node:path";
 import { runTiller, startTiller } from "@tiller/testing/cli";
 import { makeProject } from "@tiller/testing/project";
 import { call, say, serveScript } from "@tiller/testing/script";
@@ -51,11 +53,12 @@ test("every bad line is named before anything runs, in a file with a byte-order 
     '{"id":"c","prompt":"p","cwd":".","verify":"x"}',
     '{"id":"d","prompt":"p","repo":"--x"}',
     '{"id":"e","prompt":"p","cwd":".","modle":"x"}',
+    '{"id":"f","prompt":"p","cwd":".","attach":["gone.md"]}',
   ];
   project.write({ "list.jsonl": `\ufeff${[good, "", ...bad].join("\r\n")}` });
   const { code, stderr } = await runTiller(project, ["batch", "list.jsonl"], { env: model.env });
   expect([code, model.requests.length]).toEqual([2, 0]);
-  expect(stderr.match(/(?<=jsonl, line )\d+/g)).toEqual(["3", "4", "5", "6", "7", "8"]);
+  expect(stderr.match(/(?<=jsonl, line )\d+/g)).toEqual(["3", "4", "5", "6", "7", "8", "9"]);
 });
 
 test("a rerun after a kill does only what is missing, and refuses a task that has changed", async () => {
@@ -74,6 +77,7 @@ test("a rerun after a kill does only what is missing, and refuses a task that ha
   await runTiller(project, args, { env: model.env });
   expect(model.requests.map(markerOf).join("")).toBe("aabbb");
   expect(outcomesOf(project)).toEqual({ a: "done", b: "done" });
+  expect(readdirSync(`${project.tillerHome}/worktrees/tasks`)).toEqual([]);
 
   const changed = batchOf(project, [{ id: "a", prompt: "make other", repo: project.root }]);
   expect(await runTiller(project, changed, { env: model.env })).toMatchObject({
@@ -142,4 +146,33 @@ test("a blocked task is tried again once its tier is raised", async () => {
   expect(outcomesOf(project)).toEqual({ a: "blocked" });
   await runTiller(project, args, { env });
   expect(outcomesOf(project)).toEqual({ a: "done" });
+});
+
+test("tasks in worktrees each get a branch and a patch, and leave the project alone", async () => {
+  const project = repository();
+  const { env } = await serveScript(maker);
+  const lines = ["a1", "a2", "here"].map((id) => ({ id, prompt: `make ${id}`, cwd: "project" }));
+  await runTiller(project, [...batchOf(project, lines.with(2, { ...lines[2], worktree: false })), "--worktree"], {
+    env,
+  });
+  for (const { id, patch, worktree } of reportOf(project).results.slice(0, 2)) {
+    expect(project.read(`${outOf(project)}/${patch}`).match(/^\+\+\+ .*/gm)).toEqual([`+++ b/${id}.txt`]);
+    expect(project.read(`${worktree}/${id}.txt`)).toBe(`${id}\n`);
+    expect(project.git("branch")).toContain(`tiller/${basename(worktree)}`);
+  }
+  expect(project.git("status", "--short")).toBe("?? here.txt\n");
+});
+
+test("a line's attachments replace those of the command line, and an answer that fits the schema is kept", async () => {
+  const project = repository();
+  project.write({ "usual.md": "usual words", "../own.md": "own words", "schema.json": '{"type":"object"}' });
+  const model = await serveScript(() => say('{"fine":true}'));
+  const [a, b] = making(project, "a", "b");
+  const flags = ["--attach", "usual.md", "--output-schema", "schema.json", "--parallel", "1"];
+  await runTiller(project, [...batchOf(project, [a, { ...b, attach: ["own.md"] }]), ...flags], { env: model.env });
+  expect(model.requests.map(({ prompts }) => prompts.join().match(/(usual|own) words/g))).toEqual([
+    ["usual words"],
+    ["own words"],
+  ]);
+  expect(reportOf(project).results.map(({ output }) => output)).toEqual([{ fine: true }, { fine: true }]);
 });

@@ -7,7 +7,7 @@ import { isWithin } from "@tiller/runtime/support/paths";
 import { basename, dirname, resolve } from "pathe";
 import * as z from "zod";
 import { isAddress } from "./runner/checkout.ts";
-import { jsonLines, parseJson, readInput } from "./runner/files.ts";
+import { findAttachments, jsonLines, parseJson, readInput } from "./runner/files.ts";
 import { fileOptions, withDefaults } from "./runner/options.ts";
 import type { Plan } from "./runner/run.ts";
 import { gitArgument, MAX_TASKS, prompt, type Source, type Task } from "./runner/task.ts";
@@ -20,12 +20,19 @@ const line = fileOptions.extend({
   cwd: z.string().min(1).optional(),
   repo: gitArgument.optional(),
   ref: gitArgument.optional(),
+  worktree: z.boolean().optional(),
+  attach: z.array(z.string().min(1)).optional(),
 });
+
+export interface BatchDefaults {
+  options: RunOptions;
+  worktree?: boolean;
+}
 
 async function sourceOf(
   host: Host,
   base: string,
-  { cwd, repo, ref }: Pick<z.output<typeof line>, "cwd" | "repo" | "ref">,
+  { cwd, repo, ref, worktree }: Pick<z.output<typeof line>, "cwd" | "repo" | "ref" | "worktree">,
 ): Promise<Source> {
   if (repo && !cwd)
     return { kind: "repo", repo: isAddress(repo) ? repo : await existingFolder(host, repo, base), ref: ref ?? "HEAD" };
@@ -34,21 +41,29 @@ async function sourceOf(
   const root = await findRoot(host, folder);
   if (isWithin(root, host.system.homeDirectory))
     throw new TillerError("usage", '"cwd" must be a project, not your home folder or one that holds it');
-  return { kind: "folder", cwd: folder, root };
+  if (!worktree) return { kind: "folder", cwd: folder, root };
+  if (await host.files.info(`${root}/.git`)) return { kind: "worktree", cwd: folder };
+  throw new TillerError("usage", `a worktree needs a git repository, and ${folder} is in none`);
 }
 
-async function taskOf(host: Host, base: string, parsed: z.output<typeof line>, defaults: RunOptions): Promise<Task> {
-  const { id, prompt, cwd, repo, ref, ...own } = parsed;
+async function taskOf(
+  host: Host,
+  base: string,
+  parsed: z.output<typeof line>,
+  { options: defaults, worktree: usual }: BatchDefaults,
+): Promise<Task> {
+  const { id, prompt, cwd, repo, ref, worktree = usual, attach, ...own } = parsed;
   const badRule = [...(own.allow ?? []), ...(own.deny ?? [])].map(ruleProblem).find(Boolean);
   if (badRule) throw new TillerError("usage", badRule);
   if (own.addDirs) own.addDirs = await Promise.all(own.addDirs.map((path) => existingFolder(host, path, base)));
   if (own.model && (own.provider ?? defaults.provider) === "scripted") own.model = resolve(base, own.model);
-  const source = await sourceOf(host, base, { cwd, repo, ref });
-  return { id, name: id, source, steps: [{ prompt }], options: withDefaults(defaults, own) };
+  const source = await sourceOf(host, base, { cwd, repo, ref, worktree });
+  const attachments = attach && (await findAttachments(host, base, attach));
+  return { id, name: id, source, steps: [{ prompt }], attachments, options: withDefaults(defaults, own) };
 }
 
 /** Relative paths start at the file's folder. Throws with the bad lines named. */
-export async function planBatch(host: Host, path: string, defaults: RunOptions): Promise<Plan> {
+export async function planBatch(host: Host, path: string, defaults: BatchDefaults): Promise<Plan> {
   const lines = jsonLines(await readInput(host, path), path);
   if (lines.length === 0 || lines.length > MAX_TASKS)
     throw new TillerError("usage", `${path} must hold from 1 to ${MAX_TASKS} tasks, one JSON object a line.`);

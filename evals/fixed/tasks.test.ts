@@ -102,3 +102,30 @@ test("intervals match Wilson's formula", () => {
   expect(wilson(81, 263).map((end) => end.toFixed(4))).toEqual(["0.2553", "0.3662"]);
   expect(wilson(0, 0)).toBeNull();
 });
+
+test("an agent that may read anywhere sees neither a task beside it nor an earlier run's results", async () => {
+  const project = makeProject();
+  const earlier = `${project.base}/earlier`;
+  await runTiller(project, ["eval", "tasks", "refactor", "--no-sandbox", "--out", earlier], {
+    env: (await serveScript([say("Done.")])).env,
+  });
+  const scratch = `${project.tillerHome}/worktrees/tasks`;
+  const model = await serveScript(async ({ results }) => {
+    if (results.length > 0) {
+      await expect.poll(() => model.requests.length).toBe(4);
+      return say("Done.");
+    }
+    await expect.poll(() => model.requests.length).toBeGreaterThan(1);
+    const paths = readdirSync(scratch).map((name) => `${scratch}/${name}/project/src/invoice.mjs`);
+    return { calls: [...paths, `${earlier}/report.json`].flatMap((path) => call("read", { path }).calls) };
+  });
+  await evaluate(project, model.env, "refactor", "--repeat", "2", "--allow", "read");
+  for (const { results } of model.requests.slice(2)) {
+    expect(results.map(({ text }) => /export|private|deny rule/.exec(text)?.[0]).sort()).toEqual([
+      "deny rule",
+      "export",
+      "private",
+    ]);
+  }
+  expect(model.requests).toHaveLength(4);
+});

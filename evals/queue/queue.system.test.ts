@@ -122,3 +122,22 @@ test("a worker on the submitter's machine hides the checks of the user's own tas
   await runTiller(project, ["eval", "tasks", "--tasks", `${project.base}/own`, "--permission-mode", "yolo", ...queue]);
   expect(model.requests[1].results[0].text).toContain("deny rule");
 });
+
+test("a task cannot leave a worker's read-only mode, or attach one of its files", async () => {
+  const { project, submit, work } = await fleet(1);
+  const model = await serveScript(maker);
+  expect((await runTiller(project, [...submit, "--attach", submit[1]])).stderr).toContain("a worker cannot read");
+  await startWorker(project, [...work, "--mode", "plan"], model.env);
+  await runTiller(project, [...submit, "--mode", "code"]);
+  expect(model.requests[1].results[0].text).toMatch(/plan mode/i);
+  expect(project.read(`${outOf(project)}/patches/t0.patch`)).toBe("");
+});
+
+test("a task cannot raise the limits or widen the tools in a worker's config", async () => {
+  const { project, submit, work } = await fleet(0);
+  const model = await serveScript(maker);
+  batchOf(project, [{ id: "a", prompt: "make a", repo: project.root, maxSteps: 9, tools: ["read", "bash"] }]);
+  await startWorker(project, work, model.env, 'tools = ["read", "grep"]\n[limits]\nmax_steps = 1\n');
+  await runTiller(project, submit);
+  expect([outcomesOf(project).a, model.requests.map(({ tools }) => tools)]).toEqual(["limit", [["read"]]]);
+});

@@ -6,9 +6,10 @@ import type { Installation } from "@tiller/runtime/session/session";
 import { TillerError } from "@tiller/runtime/support/errors";
 import { Worker } from "bullmq";
 import { attemptTask, type Charge } from "../runner/attempt.ts";
-import { parseAs, withScratch } from "../runner/files.ts";
+import { parseAs } from "../runner/files.ts";
 import type { Attempt, TaskResult } from "../runner/result.ts";
 import { requireModels } from "../runner/run.ts";
+import { withScratch } from "../runner/scratch.ts";
 import { budgetKey, job, optionsOnWorker, QUEUE_NAME, requirePortable } from "./protocol.ts";
 import { connect, isOutage } from "./redis.ts";
 
@@ -28,7 +29,7 @@ export interface WorkerSettings {
 }
 
 function hasSandbox(installation: Installation, { sandbox }: RunOptions): Promise<boolean> {
-  return withScratch(installation.host, async (cwd) => {
+  return withScratch(installation, async (cwd) => {
     const client = createRuntime(installation);
     try {
       const { id } = await client.request({ type: "create_session", cwd, sandbox });
@@ -43,7 +44,8 @@ function hasSandbox(installation: Installation, { sandbox }: RunOptions): Promis
 export async function serveQueue(installation: Installation, settings: WorkerSettings): Promise<void> {
   const { url, parallel, leaseSeconds, options, signal, onNotice, onResult } = settings;
   const [model] = await requireModels(installation, [{ options }], options.maxCost !== undefined);
-  const cap = (await loadConfig(installation, installation.home, options)).config.permissions.mode;
+  const { config } = await loadConfig(installation, installation.home, options);
+  const cap = config.permissions.mode;
   // Checks are the submitter's commands, and no approval is asked for them.
   const runsChecks = cap === "auto" || cap === "yolo" || (await hasSandbox(installation, options));
   const name = `${hostname()}:${installation.host.system.pid}`;
@@ -62,7 +64,7 @@ export async function serveQueue(installation: Installation, settings: WorkerSet
       // With no limit on record, Redis has lost it. Spending must not go on unchecked.
       return limit === "none" ? Infinity : Number(limit) - Number(spent);
     };
-    const capped = { ...task, options: optionsOnWorker(task.options, options, cap) };
+    const capped = { ...task, options: optionsOnWorker(task.options, options, config) };
     const attempt = await attemptTask(installation, capped, { charge, signal: lost, hidden, ownFiles: [] });
     // Whoever has the task now will answer for it.
     lost.throwIfAborted();

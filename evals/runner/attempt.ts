@@ -8,10 +8,11 @@ import { messageOf } from "@tiller/runtime/support/errors";
 import { decode } from "@tiller/runtime/support/text";
 import { resolve } from "pathe";
 import { checkOut, TESTBED } from "./checkout.ts";
-import { withScratch, writeTree } from "./files.ts";
+import { writeTree } from "./files.ts";
 import { judgeWork } from "./judge.ts";
 import { literally, watchChanges } from "./patch.ts";
 import { type Attempt, emptyAttempt, type TaskResult } from "./result.ts";
+import { withScratch } from "./scratch.ts";
 import { tallyInto } from "./tally.ts";
 import type { Task } from "./task.ts";
 import { takeKilledTurn, takeTurn } from "./turns.ts";
@@ -63,12 +64,13 @@ function optionsFor({ host }: Installation, task: Task, hidden: readonly string[
 /** Resolves to how the last turn ended. */
 async function playSteps(
   installation: Installation,
-  { steps }: Task,
+  { steps, attachments = [] }: Task,
   result: TaskResult,
   { cwd, options, signal, onEvent }: Sitting,
 ): Promise<Result | undefined> {
   let client = createRuntime(installation);
   let last: Result | undefined;
+  const unsent = [...attachments];
   try {
     const { id } = await client.request({ type: "create_session", cwd, store: true, ...options });
     result.session = id;
@@ -78,11 +80,13 @@ async function playSteps(
       else if ("compact" in step) last = await takeTurn(client, id, { type: "compact" }, signal, onEvent);
       else if (step.kill) {
         await client.close();
-        await takeKilledTurn(installation, { session: id, cwd, prompt: step.prompt, options }, signal, onEvent);
+        const turn = { session: id, cwd, prompt: step.prompt, attachments: unsent.splice(0), options };
+        await takeKilledTurn(installation, turn, signal, onEvent);
         client = createRuntime(installation);
         await client.request({ type: "resume_session", id, ...options });
       } else {
-        last = await takeTurn(client, id, { type: "prompt", prompt: step.prompt, answerWithinMs: 0 }, signal, onEvent);
+        const words = { prompt: step.prompt, attachments: unsent.splice(0) };
+        last = await takeTurn(client, id, { type: "prompt", ...words, answerWithinMs: 0 }, signal, onEvent);
       }
     }
     return last;
@@ -103,6 +107,7 @@ async function work(
   if (left <= 0) return { outcome: "stopped", reason: OVER_BUDGET };
   const preparing = AbortSignal.any([conditions.signal, AbortSignal.timeout(CHECKOUT_LIMIT_MS)]);
   const { cwd, root } = await checkOut(installation, task.source, scratch, preparing);
+  if (task.source.kind === "worktree") attempt.result.worktree = root;
   const leftOut = [installation.home, ...conditions.ownFiles];
   const changes = await watchChanges(host, root, scratch, leftOut, conditions.earlierPatch);
 
@@ -129,6 +134,7 @@ async function work(
     attempt.patch = await changes();
   }
 
+  attempt.result.output = last?.output;
   const finished = last?.status === "done" && (task.steps.length === 1 || !signal.aborted);
   if (!finished && conditions.signal.aborted) return { outcome: "stopped", reason: "The run was interrupted." };
   if (!finished && broke.signal.aborted) return { outcome: "stopped", reason: broke.signal.reason };
@@ -147,7 +153,10 @@ export async function attemptTask(installation: Installation, task: Task, condit
   const attempt = emptyAttempt(task, "error");
   const { result } = attempt;
   try {
-    Object.assign(result, await withScratch(host, (scratch) => work(installation, task, conditions, scratch, attempt)));
+    Object.assign(
+      result,
+      await withScratch(installation, (scratch) => work(installation, task, conditions, scratch, attempt)),
+    );
   } catch (error) {
     Object.assign(result, { outcome: conditions.signal.aborted ? "stopped" : "error", reason: messageOf(error) });
   }

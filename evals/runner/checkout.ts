@@ -1,7 +1,10 @@
+import { createWorktree } from "@tiller/runtime/changes/worktree";
 import { OWNER_ONLY_FOLDER } from "@tiller/runtime/session/locations";
 import type { Installation } from "@tiller/runtime/session/session";
+import { findRoot } from "@tiller/runtime/session/workspace";
 import { TillerError } from "@tiller/runtime/support/errors";
-import { tryLock } from "@tiller/runtime/support/lock";
+import { randomId } from "@tiller/runtime/support/ids";
+import { type Release, tryLock } from "@tiller/runtime/support/lock";
 import { writeTree } from "./files.ts";
 import { askGit, docker, git, type Place } from "./programs.ts";
 import { digest, type Source } from "./task.ts";
@@ -22,19 +25,35 @@ const AUTHOR = Object.fromEntries(
 /** As git reads it: a colon before any slash makes an address, unless it follows a drive letter. */
 export const isAddress = (repo: string): boolean => /^[^/\\]{2,}:/.test(repo);
 
+async function awaitLock({ host, signal }: Place, folder: string): Promise<Release> {
+  while (true) {
+    signal.throwIfAborted();
+    const release = await tryLock(host, folder, 1000);
+    if (release) return release;
+  }
+}
+
+/** One at a time, since git fails on meeting another worktree that is half made. */
+async function addWorktree(place: Place, home: string): Promise<{ cwd: string; root: string }> {
+  const { host } = place;
+  const release = await awaitLock(place, `${home}/worktrees/.lock`);
+  try {
+    const { cwd } = await createWorktree({ host, home }, place.cwd, randomId(6));
+    return { cwd, root: await findRoot(host, cwd) };
+  } finally {
+    await release();
+  }
+}
+
 /** The clone lies in Tiller's home folder, which the agent cannot read. */
 async function cachedCommit(place: Place, home: string, { repo, ref }: Repository): Promise<[string, string]> {
-  const { host, signal } = place;
+  const { host } = place;
   const clone = `${home}/cache/repositories/${await digest(repo)}`;
   const cache = { ...place, cwd: clone, env: { GIT_DIR: clone } };
   const find = (name: string): Promise<string | undefined> =>
     askGit(cache, "rev-parse", "-q", "--verify", `${name}^{commit}`);
   await host.files.makeDirectory(clone, OWNER_ONLY_FOLDER);
-  let release: (() => Promise<void>) | undefined;
-  while (!release) {
-    signal.throwIfAborted();
-    release = await tryLock(host, `${clone}.lock`, 1000);
-  }
+  const release = await awaitLock(place, `${clone}.lock`);
   try {
     const pinned = /^[0-9a-f]{40}$/.test(ref);
     let commit = pinned ? await find(`refs/pinned/${ref}`) : undefined;
@@ -66,7 +85,7 @@ async function copyTestbed(place: Place, image: string): Promise<void> {
   await place.host.files.remove(`${place.cwd}/.git`, { recursive: true });
 }
 
-/** The folder to work in: the task's own, or a new repository in `scratch` that holds nothing later than its commit. */
+/** The folder to work in: the task's own, a worktree of it, or a new repository in `scratch` that holds nothing later than its commit. */
 export async function checkOut(
   { host, home }: Installation,
   source: Source,
@@ -74,6 +93,7 @@ export async function checkOut(
   signal: AbortSignal,
 ): Promise<{ cwd: string; root: string }> {
   if (source.kind === "folder") return source;
+  if (source.kind === "worktree") return addWorktree({ host, signal, cwd: source.cwd }, home);
   const place = { host, signal, cwd: `${scratch}/project` };
   await host.files.makeDirectory(place.cwd);
   if (source.kind === "repo" && source.image) await copyTestbed(place, source.image);

@@ -1,9 +1,8 @@
 import type { Host } from "@tiller/runtime/ports/host";
-import { makeTemp, removeTemp } from "@tiller/runtime/sandbox/site";
 import { OWNER_ONLY_FOLDER } from "@tiller/runtime/session/locations";
 import { messageOf, TillerError } from "@tiller/runtime/support/errors";
 import { decode, encode } from "@tiller/runtime/support/text";
-import { dirname } from "pathe";
+import { dirname, resolve } from "pathe";
 import * as z from "zod";
 import type { Tree } from "./task.ts";
 
@@ -108,12 +107,13 @@ export async function writeTree({ files }: Host, root: string, tree: Tree): Prom
   }
 }
 
-/** Directly in the temp folder, where the sandbox shows a command no folder but its own. */
-export async function withScratch<T>(host: Host, use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await makeTemp(host);
-  try {
-    return await use(folder);
-  } finally {
-    await removeTemp(host, folder);
-  }
+/** Where the files are, so that a missing one is named before anything runs. */
+export function findAttachments({ files }: Host, base: string, paths: readonly string[]): Promise<string[]> {
+  return Promise.all(
+    paths.map(async (given) => {
+      const path = resolve(base, given);
+      if ((await files.info(await files.realPath(path)))?.kind === "file") return path;
+      throw new TillerError("usage", `Cannot attach ${path}: there is no such file.`);
+    }),
+  );
 }

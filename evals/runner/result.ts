@@ -16,6 +16,7 @@ export const taskResult = z.object({
   outcome,
   reason: z.string().optional(),
   text: z.string().describe("The model's last reply"),
+  output: z.unknown().optional().describe("The answer that fits `outputSchema`"),
   durationMs: z.number(),
   usage: usageTotal,
   models: z.array(z.string()),
@@ -23,6 +24,7 @@ export const taskResult = z.object({
   firstCheck: z.enum(["passed", "failed"]).nullable().describe("The first round of `verify` commands"),
   repairs: z.int(),
   session: z.string().nullable(),
+  worktree: z.string().optional().describe("The folder that holds the work, when the task asked for one"),
   worker: z.string().optional(),
 });
 export type TaskResult = z.infer<typeof taskResult>;

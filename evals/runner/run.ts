@@ -5,6 +5,7 @@ import { TillerError } from "@tiller/runtime/support/errors";
 import { renderHtml } from "../report/html.ts";
 import { buildReport, type Report } from "../report/report.ts";
 import { save, saveJson } from "./files.ts";
+import { earlierResults } from "./known-runs.ts";
 import { inProcess } from "./local.ts";
 import { type Attempt, isSettled, isSuccess, type TaskResult } from "./result.ts";
 import { RunStore } from "./store.ts";
@@ -34,7 +35,7 @@ export interface Progress {
 export interface Plan {
   title: string;
   tasks: Task[];
-  /** Files and folders that hold answers. With any, the run's own folder is hidden as well. */
+  /** Files and folders that hold answers. With any, the results of this run and earlier ones are hidden as well. */
   answers?: string[];
   /** Writes whatever else this kind of run produces, while its folder is still held. */
   finish?(report: Report): Promise<void>;
@@ -109,7 +110,7 @@ export async function runPlan(installation: Installation, plan: Plan, settings: 
 
     await (settings.dispatch ?? inProcess(installation, settings.parallel))({
       tasks: tasks.filter(({ id }) => !results.has(id)),
-      hidden: plan.answers ? [...plan.answers, ...store.paths] : [],
+      hidden: plan.answers ? [...plan.answers, ...store.paths, ...(await earlierResults(installation, out))] : [],
       store,
       maxCost,
       signal,

@@ -11,6 +11,8 @@ import { fingerprintOf, keyOf, type Task } from "./task.ts";
 const header = { id: z.string().regex(/^\w+$/), model: z.string().optional(), spent: z.number() };
 type Header = z.output<z.ZodObject<typeof header>>;
 
+export const RUN_FILES = ".lock run.json results patches logs report.json report.html predictions.json".split(" ");
+
 /** A run's folder. One process holds it at a time. */
 export class RunStore {
   readonly folder: string;
@@ -46,8 +48,7 @@ export class RunStore {
 
   /** Everything that a run writes, in a folder that may hold other things. */
   get paths(): string[] {
-    const names = ".lock run.json results patches logs report.json report.html predictions.json".split(" ");
-    return names.map((name) => `${this.folder}/${name}`);
+    return RUN_FILES.map((name) => `${this.folder}/${name}`);
   }
 
   get id(): string {

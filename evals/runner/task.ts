@@ -20,6 +20,7 @@ export const gitArgument = z.string().regex(/^[^-\0][^\0]*$/, "must not be empty
 
 const source = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("folder"), cwd: z.string(), root: z.string() }),
+  z.object({ kind: z.literal("worktree"), cwd: z.string() }),
   z.object({ kind: z.literal("files"), files: tree }),
   z.object({
     kind: z.literal("repo"),
@@ -52,6 +53,8 @@ export const task = z.object({
   configuration: z.string().optional(),
   source,
   steps: z.array(step).min(1),
+  /** Absolute paths of files that go with the first prompt. */
+  attachments: z.array(z.string()).optional(),
   options: runOptions,
   judge: judge.optional(),
 });
@@ -66,10 +69,10 @@ export async function keyOf({ id }: Pick<Task, "id">): Promise<string> {
 }
 
 /** What a saved result answers. Limits and the way to the provider may change between sittings. */
-export function fingerprintOf({ source, steps, judge, options }: Task): Promise<string> {
+export function fingerprintOf({ source, steps, judge, options, attachments = [] }: Task): Promise<string> {
   const free = ["timeout", "maxCost", "maxSteps", "baseUrl", "apiKeyEnv"];
   const binding = Object.entries(options).filter(([name, value]) => value !== undefined && !free.includes(name));
-  return digest([source, steps, judge, binding.sort(([a], [b]) => (a < b ? -1 : 1))]);
+  return digest([source, steps, judge, binding.sort(([a], [b]) => (a < b ? -1 : 1)), ...attachments]);
 }
 
 /** The same choice every time, in the list's order. A larger sample contains each smaller one. */

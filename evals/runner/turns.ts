@@ -64,18 +64,27 @@ function flagsOf(options: RunOptions): string[] {
   return [...flags, ...(options.sandbox === false ? ["--no-sandbox"] : []), ...(options.trust ? ["--trust"] : [])];
 }
 
+interface KilledTurn {
+  session: string;
+  cwd: string;
+  prompt: string;
+  attachments: string[];
+  options: RunOptions;
+}
+
 /** Starts the turn in a process of its own, and kills that with no warning once it has changed a file. */
 export async function takeKilledTurn(
   { host, home }: Installation,
-  { session, cwd, prompt, options }: { session: string; cwd: string; prompt: string; options: RunOptions },
+  { session, cwd, prompt, attachments, options }: KilledTurn,
   signal: AbortSignal,
   onEvent: (event: SessionEvent) => void,
 ): Promise<void> {
+  const attached = attachments.map((path) => `--attach=${path}`);
   const decoder = new TextDecoder();
   let [unread, complaint] = ["", ""];
   const child = await host.processes.spawn({
     program: "node",
-    args: [programOf(host), "-p", "--json", "-r", session, ...flagsOf(options), "--", prompt],
+    args: [programOf(host), "-p", "--json", "-r", session, ...flagsOf(options), ...attached, "--", prompt],
     cwd,
     env: { ...host.env, TILLER_HOME: home },
     onStdout(bytes) {
