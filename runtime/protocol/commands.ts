@@ -8,31 +8,48 @@ import { extensionCommands } from "./extensions.ts";
 import { jobCommands } from "./jobs.ts";
 import { mcpCommands, mcpSetupCommands } from "./mcp.ts";
 import { memoryCommands } from "./memory.ts";
-import { sessionCommands, storeCommands } from "./sessions.ts";
+import { createCommands, sessionCommands, storeCommands } from "./sessions.ts";
 import { setupCommands } from "./setup.ts";
 import { taskCommands } from "./tasks.ts";
 import { teamCommands } from "./team.ts";
 import { turnCommands } from "./turns.ts";
 import { usageCommands } from "./usage.ts";
 
-/** Commands aimed at one session. */
-export const commands = {
-  ...turnCommands,
-  ...approvalCommands,
-  ...sessionCommands,
-  ...changeCommands,
-  ...jobCommands,
-  ...mcpCommands,
-  ...extensionCommands,
-  ...serverCommands,
-  ...taskCommands,
-  ...teamCommands,
-  ...memoryCommands,
-  ...contextCommands,
+/** The tables of commands aimed at one session. `dispatch.ts` names the handlers of each. */
+export const commandTables = {
+  turnCommands,
+  approvalCommands,
+  sessionCommands,
+  changeCommands,
+  jobCommands,
+  mcpCommands,
+  extensionCommands,
+  serverCommands,
+  taskCommands,
+  teamCommands,
+  memoryCommands,
+  contextCommands,
 };
 
-/** Commands aimed at Tiller as a whole. */
-export const requests = { ...storeCommands, ...setupCommands, ...mcpSetupCommands, ...usageCommands, ...indexCommands };
+/** The tables of those aimed at Tiller as a whole. */
+export const requestTables = {
+  createCommands,
+  storeCommands,
+  setupCommands,
+  mcpSetupCommands,
+  usageCommands,
+  indexCommands,
+};
+
+/** The intersection of an object's values. */
+type Joined<Tables> = { [Name in keyof Tables]: (table: Tables[Name]) => void }[keyof Tables] extends (
+  all: infer All,
+) => void
+  ? All
+  : never;
+
+export const commands: Joined<typeof commandTables> = Object.assign({}, ...Object.values(commandTables));
+export const requests: Joined<typeof requestTables> = Object.assign({}, ...Object.values(requestTables));
 
 type Tagged<Table extends CommandTable, Type extends keyof Table> = {
   [T in Type]: { type: T } & InputOf<Table[T]>;

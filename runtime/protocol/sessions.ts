@@ -98,7 +98,8 @@ export const sessionCommands = {
   },
 } satisfies CommandTable;
 
-export const storeCommands = {
+/** Apart from the others, since it is on the way to a first request. */
+export const createCommands = {
   create_session: {
     summary: "Begin a session. It is stored once something happens in it",
     remote: { options: true },
@@ -109,6 +110,9 @@ export const storeCommands = {
     }),
     output: sessionId,
   },
+} satisfies CommandTable;
+
+export const storeCommands = {
   resume_session: {
     summary: "Become the writer of a stored session, named by its id or a unique prefix",
     remote: { options: true, fields: { id: "session" } },

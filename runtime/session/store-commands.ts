@@ -44,8 +44,6 @@ async function findExcerpt(
 }
 
 export const storeHandlers: Handlers<typeof storeCommands, SessionRegistry> = {
-  create_session: async (input, sessions) => ({ id: (await sessions.create(input)).id }),
-
   async resume_session({ id, ...options }, sessions) {
     const session = await sessions.hold(id, options);
     return { id: session.id, after: session.openedAtSeq };
