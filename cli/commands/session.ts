@@ -1,6 +1,9 @@
+import type { Client } from "@tiller/runtime/protocol/client";
+import type { SessionEvent } from "@tiller/runtime/protocol/events";
 import type { SessionSummary } from "@tiller/runtime/protocol/sessions";
+import { createExporter, type ExportFormat, exportHeading } from "@tiller/runtime/session/export";
 import { formatCost, formatTime } from "@tiller/runtime/support/format";
-import { plural } from "@tiller/runtime/support/text";
+import { harmless, plural } from "@tiller/runtime/support/text";
 import { type Command, Option } from "commander";
 import type { CliContext, WithContext } from "../command.ts";
 import { printDocument, printJson, report } from "../print.ts";
@@ -15,9 +18,10 @@ interface Flags {
   all?: boolean;
   limit?: number;
   turn?: number;
-  format: "markdown" | "jsonl";
+  format: ExportFormat;
 }
 
+const WRITE_AT = 32_000;
 const ID = ["[id]", "an id or its first characters; this folder's last session by default"] as const;
 
 function sessionTable(sessions: (SessionSummary & { excerpt?: string })[], all: boolean | undefined): string {
@@ -32,6 +36,25 @@ function sessionTable(sessions: (SessionSummary & { excerpt?: string })[], all: 
     excerpt ?? title,
   ]);
   return table([["ID", "UPDATED", "STATE", "TURNS", ...(all ? ["FOLDER"] : []), "ABOUT"], ...rows], [3]);
+}
+
+/** Prints as it reads, so a log of any length takes little memory. */
+async function printEvents(
+  client: Client,
+  id: string,
+  format: ExportFormat,
+  write: (text: string) => void,
+): Promise<void> {
+  const textOf = createExporter(format);
+  let unwritten = "";
+  const onEvent = (event: SessionEvent): void => {
+    if ("seq" in event) unwritten += textOf(event);
+    if (unwritten.length < WRITE_AT) return;
+    write(unwritten);
+    unwritten = "";
+  };
+  (await client.subscribe(id, { after: 0, onEvent }))();
+  write(unwritten);
 }
 
 export function register(program: Command, withContext: WithContext): void {
@@ -58,10 +81,16 @@ export function register(program: Command, withContext: WithContext): void {
     .action(
       onSession(async (id, flags, { client }) => {
         const status = await client.send(id, { type: "status" });
-        const { text } = await client.send(id, { type: "export", format: "markdown" });
+        if (flags.json) {
+          const { text } = await client.send(id, { type: "export", format: "markdown" });
+          return printJson({ ...status, transcript: text });
+        }
+        const show = (text: string): void => printDocument(harmless(text));
+        show(exportHeading(status));
+        await printEvents(client, id, "markdown", show);
         const { state, turns, usage } = status;
         const totals = `${plural(turns, "turn")}, ${plural(usage.requests, "request")}, cost ${formatCost(usage.cost, usage.currency)}`;
-        report({ ...status, transcript: text }, flags, () => `${text}\nState: ${state}. ${totals}.`);
+        show(`\nState: ${state}. ${totals}.\n`);
       }),
     );
 
@@ -96,9 +125,11 @@ export function register(program: Command, withContext: WithContext): void {
     .argument(...ID)
     .addOption(new Option("--format <format>", "--json means jsonl").choices(["markdown", "jsonl"]).default("markdown"))
     .action(
-      onSession(async (id, { format, json }, { client }) =>
-        printDocument((await client.send(id, { type: "export", format: json ? "jsonl" : format })).text),
-      ),
+      onSession(async (id, flags, { client }) => {
+        const format = flags.json ? "jsonl" : flags.format;
+        if (format === "markdown") printDocument(exportHeading(await client.send(id, { type: "status" })));
+        await printEvents(client, id, format, printDocument);
+      }),
     );
 
   add("search", "find sessions by what was said or run in them")

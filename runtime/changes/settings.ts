@@ -8,7 +8,7 @@ export const changeSettings = {
         .positive()
         .default(2048)
         .describe("Room for [checkpoints](changes.md), for all projects together"),
-      max_file_mb: z.number().positive().max(1024).default(32).describe("Snapshots skip larger files"),
+      max_file_mb: z.number().positive().max(1024).default(64).describe("Snapshots skip larger files"),
     })
     .prefault({}),
 };

@@ -172,7 +172,7 @@ test("in the home folder only its own files are kept, the store is left out and 
 
   expect(summary(await agent.next("result"))).toEqual(["modified notes"]);
   const notices = agent.all("notice").map(({ text }) => text);
-  expect(notices).toContainEqual(expect.stringContaining("huge (larger than 32 MB"));
+  expect(notices).toContainEqual(expect.stringContaining("huge (larger than 64 MB"));
   expect(notices).toContainEqual(expect.stringContaining("is the home folder"));
   const stored = Object.keys(treeOf(`${project.tillerHome}/checkpoints/v1/objects`)).filter((path) =>
     path.includes("/"),

@@ -1,6 +1,8 @@
 import { compactionCard } from "../presentation/context.ts";
 import { describeResult } from "../presentation/evidence.ts";
+import type { Command } from "../protocol/commands.ts";
 import type { StoredEvent } from "../protocol/events.ts";
+import type { SessionSummary } from "../protocol/sessions.ts";
 import { formatTime } from "../support/format.ts";
 import { fenced } from "../support/markdown.ts";
 import { oneLine } from "../support/text.ts";
@@ -36,16 +38,27 @@ function createMarkdown(): (event: StoredEvent) => string[] {
   };
 }
 
-export async function exportSession(session: LiveSession, format: "markdown" | "jsonl"): Promise<string> {
-  const parts: string[] = [];
-  const render =
-    format === "jsonl" ? (event: StoredEvent): string[] => [`${JSON.stringify(event)}\n`] : createMarkdown();
-  await session.replay(0, (event) => parts.push(...render(event)));
-  if (format === "jsonl") return parts.join("");
-  const { title, cwd, createdAt } = session.view(sessionState);
-  const heading = [
-    `# ${title || "Untitled session"}`,
-    `Session ${session.id} in ${cwd}, begun ${formatTime(createdAt)}.`,
-  ];
-  return `${[...heading, ...parts].join("\n\n")}\n`;
+export type ExportFormat = Command<"export">["format"];
+
+/** An export is its heading, then the text of each event in order. */
+export function exportHeading({
+  id,
+  title,
+  cwd,
+  createdAt,
+}: Pick<SessionSummary, "id" | "title" | "cwd" | "createdAt">): string {
+  return `# ${title || "Untitled session"}\n\nSession ${id} in ${cwd}, begun ${formatTime(createdAt)}.\n`;
+}
+
+export function createExporter(format: ExportFormat): (event: StoredEvent) => string {
+  if (format === "jsonl") return (event) => `${JSON.stringify(event)}\n`;
+  const blocksOf = createMarkdown();
+  return (event) => blocksOf(event).reduce((text, block) => `${text}\n${block}\n`, "");
+}
+
+export async function exportSession(session: LiveSession, format: ExportFormat): Promise<string> {
+  const parts = [format === "jsonl" ? "" : exportHeading({ id: session.id, ...session.view(sessionState) })];
+  const textOf = createExporter(format);
+  await session.replay(0, (event) => parts.push(textOf(event)));
+  return parts.join("");
 }

@@ -11,6 +11,9 @@ export interface FileDiff {
 const CONTEXT = 3;
 /** Comparing costs the square of this. Past it, the changed stretch is shown as replaced whole. */
 const MAX_EDIT_LENGTH = 1000;
+/** A long file gets more time, since merely passing over its unchanged lines takes some. */
+const PATIENCE_MS = 250;
+const CHARACTERS_A_MS = 20_000;
 const MAX_DIFF_CHARACTERS = 200_000;
 const NEWLINE = 10;
 
@@ -56,7 +59,11 @@ export function diffFile(path: string, before: Uint8Array | undefined, after: Ui
   for (let at = 0; at < head; at++) if (old[at] === NEWLINE) skipped++;
   const from = decode(old.subarray(head, old.length - tail));
   const to = decode(now.subarray(head, now.length - tail));
-  const limits = { context: CONTEXT, maxEditLength: MAX_EDIT_LENGTH, timeout: 250 };
+  const limits = {
+    context: CONTEXT,
+    maxEditLength: MAX_EDIT_LENGTH,
+    timeout: PATIENCE_MS + from.length / CHARACTERS_A_MS,
+  };
   const patch = from && to ? structuredPatch("", "", from, to, "", "", limits) : undefined;
   const hunks = patch?.hunks ?? [
     { oldStart: 1, newStart: 1, lines: signedLines("-", from).concat(signedLines("+", to)) },

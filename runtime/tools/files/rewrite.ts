@@ -17,7 +17,7 @@ export interface Rewrite {
   after: Uint8Array<ArrayBuffer>;
 }
 
-const MAX_REWRITE_BYTES = 20_000_000;
+const MAX_REWRITE_BYTES = 64_000_000;
 
 /** The target's bytes, if it exists and may be rewritten. */
 export async function readForRewrite(session: Session, target: Target): Promise<Uint8Array<ArrayBuffer> | undefined> {
