@@ -1,4 +1,6 @@
 import type { Edit } from "../protocol/changes.ts";
+import type { Session } from "../session/session.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import { ancestorsOf, nameOf, parentOf } from "../support/paths.ts";
 import type { Call } from "./journal.ts";
 import { fromLines, toLine } from "./json-lines.ts";
@@ -15,6 +17,14 @@ const DAYS_KEPT = 7;
 
 export interface Attributed extends Edit {
   doubtful?: boolean | undefined;
+}
+
+/** What is known of a command that ended. */
+export interface Run {
+  ms: number;
+  endedAt: number;
+  /** The paths that it writes by itself and at once, leaving no time for a save. */
+  own: readonly string[];
 }
 
 interface Activity {
@@ -71,8 +81,23 @@ function namesIn(text: string, changed: ReadonlyMap<string, Edit>): (path: strin
   return (path) => isNamed(path) || [...ancestorsOf(path)].some((above) => changed.has(above) && isNamed(above));
 }
 
+/** Leaves out the files that were saved since `time`, as one can be while the first snapshot is taken. */
+export async function unchangedSince({ host }: Session, paths: readonly string[], time: number): Promise<string[]> {
+  const unchanged: string[] = [];
+  for (const path of paths) {
+    // The clock counts whole milliseconds.
+    if (((await unlessUnreachable(host.files.info(path)))?.changedMs ?? 0) < time + 1) unchanged.push(path);
+  }
+  return unchanged;
+}
+
 /** Takes out what other sessions did during the command, and marks what the user may have done. */
-export async function attribute(store: Store, command: Command, found: Edit[], ranMs: number): Promise<Attributed[]> {
+export async function attribute(
+  store: Store,
+  command: Command,
+  found: Edit[],
+  ran: Run | undefined,
+): Promise<Attributed[]> {
   const edits = new Map<string, Attributed>(found.map((edit) => [edit.path, edit]));
   const named = namesIn(command.text, edits);
 
@@ -90,9 +115,17 @@ export async function attribute(store: Store, command: Command, found: Edit[], r
   }
 
   const own = [...edits.values()].filter(({ before, after }) => !sameVersion(before, after));
+  const isBrief = ran && ran.ms < LONG_MS;
+  const written = new Set(ran?.own);
+  const isWritten = (path: string): boolean => [path, ...ancestorsOf(path)].some((above) => written.has(above));
+  const claimed = isBrief ? own.map(({ path }) => path).filter((path) => named(path) && isWritten(path)) : [];
+  const certain = new Set(await unchangedSince(store.session, claimed, ran?.endedAt ?? 0));
+  // Undoing a rename takes no content away.
+  const removed = new Set(own.flatMap(({ before, after }) => (before && !after ? before.id : [])));
   for (const edit of own) {
-    const bringsContent = hasContent(edit.after) && edit.after?.id !== edit.before?.id;
-    if (ranMs >= LONG_MS || (bringsContent && !named(edit.path))) edit.doubtful = true;
+    const { path, before, after } = edit;
+    const bringsContent = hasContent(after) && (before ? after.id !== before.id : !removed.has(after.id));
+    if (!isBrief || (bringsContent && !certain.has(path))) edit.doubtful = true;
   }
   return own;
 }

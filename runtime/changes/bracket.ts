@@ -8,8 +8,8 @@ import { messageOf, TillerError } from "../support/errors.ts";
 import { randomId } from "../support/ids.ts";
 import { ancestorsOf, childOf, nameOf, parentOf } from "../support/paths.ts";
 import { oneLine } from "../support/text.ts";
-import type { Effect, PreparedCall } from "../tools/tool.ts";
-import { activityPosition } from "./attribution.ts";
+import type { CommandAccess, Effect, PreparedCall } from "../tools/tool.ts";
+import { activityPosition, unchangedSince } from "./attribution.ts";
 import { collectIfDue } from "./collect.ts";
 import { foldersOf } from "./folders.ts";
 import { type Call, note, TEMPORARY } from "./journal.ts";
@@ -139,6 +139,7 @@ async function tidy(store: Store): Promise<void> {
 export async function bracket<T>(
   session: Session,
   call: PreparedCall,
+  { plainWrites = [] }: CommandAccess,
   run: () => Promise<T>,
   signal: AbortSignal,
 ): Promise<{ value: T; changes: Change[] }> {
@@ -147,13 +148,14 @@ export async function bracket<T>(
   const headNow = async (): Promise<string | undefined> =>
     command && (await readHead(session.host.files, session.workspace.root)).head;
   const headBefore = await headNow();
+  const own = command ? await unchangedSince(session, plainWrites, command.startedAt) : [];
   const startedAt = performance.now();
   const [outcome] = await Promise.allSettled([run()]);
-  const ranMs = performance.now() - startedAt;
+  const ran = { ms: performance.now() - startedAt, endedAt: session.host.clock.now(), own };
 
   let changes: Change[] = [];
   try {
-    changes = await recordCall(store, intent, await finish(), ranMs);
+    changes = await recordCall(store, intent, await finish(), ran);
   } catch (error) {
     store.leftOpen = true;
     const failure = `What ${intent.cause.title} changed could not be recorded for undo: ${messageOf(error)}`;

@@ -73,14 +73,7 @@ async function play(steps) {
       await agent.steps([bash(`rm -f ${file}`)]);
     }
     if (kind === "move" && !project.exists(other)) await agent.steps([bash(`mkdir -p d; mv ${file} ${other}`)]);
-    if (kind === "save during") {
-      // Within half a second, a save to the very file that a command names cannot be told from the command's work.
-      const linger = file === other ? 520 : 0;
-      await whileRunning(agent, append, async () => {
-        save(other);
-        await agent.host.clock.sleep(linger);
-      });
-    }
+    if (kind === "save during") await whileRunning(agent, append, () => save(other));
     if (kind === "undo" || kind === "redo") await reverse({ type: kind });
     if (kind === "undo one" && changes.length > 0) await reverse({ type: "undo", id: changes[at % changes.length].id });
   }

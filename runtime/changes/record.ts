@@ -1,6 +1,6 @@
 import type { Change, Edit, RecordedChange } from "../protocol/changes.ts";
 import { ancestorsOf, isWithin } from "../support/paths.ts";
-import { type Attributed, announce, attribute } from "./attribution.ts";
+import { type Attributed, announce, attribute, type Run } from "./attribution.ts";
 import { changeHistory } from "./history.ts";
 import { changeId } from "./id.ts";
 import { type Call, note } from "./journal.ts";
@@ -29,12 +29,13 @@ function sortOut(edits: readonly Attributed[]): { moves: (Move & Attributed)[]; 
   };
 }
 
-/** Logs what a call changed and settles it. `ranMs` is infinite after a crash, when anything may have happened since. */
-export async function recordCall(store: Store, call: Call, found: Edit[], ranMs: number): Promise<Change[]> {
+/** Logs what a call changed and settles it. A call ran "unseen" if Tiller crashed, when anything may have happened since. */
+export async function recordCall(store: Store, call: Call, found: Edit[], ran?: Run | "unseen"): Promise<Change[]> {
   const { session } = store;
   const { root } = session.workspace;
   const { batch, turn, cause, command } = call;
-  const edits = command && found.length > 0 ? await attribute(store, command, found, ranMs) : found;
+  const edits =
+    command && found.length > 0 ? await attribute(store, command, found, ran === "unseen" ? undefined : ran) : found;
   const { moves, folders } = sortOut(edits);
   const count = session.view(changeHistory).changes.size;
 
@@ -46,7 +47,7 @@ export async function recordCall(store: Store, call: Call, found: Edit[], ranMs:
     if (move.from) change.from = shownPath(root, move.from);
     changes.push(change);
     const isTarget = call.trees.some(({ target }) => target && isWithin(target, move.path));
-    const doubtful = (move.doubtful && !isTarget) || ranMs === Infinity || undefined;
+    const doubtful = (move.doubtful && !isTarget) || ran === "unseen" || undefined;
     recorded.push({ ...change, before: move.before, after: move.after, doubtful });
   }
   if (changes.length > 0) {

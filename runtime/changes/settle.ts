@@ -26,7 +26,7 @@ async function settleCall(store: Store, call: Call, earlier: JournalLine[]): Pro
     await snapshots.restore(tree, pause);
     all.push(snapshots);
   }
-  const paths = (await recordCall(store, call, await takeAll(all, pause), Infinity)).map(({ path }) => path);
+  const paths = (await recordCall(store, call, await takeAll(all, pause), "unseen")).map(({ path }) => path);
   if (paths.length === 0) return undefined;
   return `Tiller ended during ${call.cause.title}. What has changed since that began can be undone: ${listed(paths)}.`;
 }

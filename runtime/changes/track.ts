@@ -20,7 +20,7 @@ export async function trackChanges<T>(
   );
   // What happens in a copy becomes a change when it is merged.
   if (!writes || session.workspace.copy) return { value: await run(), changes: [] };
-  return (await import("./bracket.ts")).bracket(topOf(session), call, run, signal);
+  return (await import("./bracket.ts")).bracket(topOf(session), call, access, run, signal);
 }
 
 /** Takes the first snapshot and collects garbage, in pieces small enough to delay nothing else. */

@@ -148,6 +148,7 @@ test("an undo that fails half way puts everything back", async () => {
 });
 
 test.each([
+  ["writes that very file", "echo x > made; echo more >> mine"],
   ["names another file", "echo x > made"],
   ["names no file", "f=ma; echo x > $f'de'"],
   ["names a file of that name elsewhere", "echo x > made; test -e other/mine"],
@@ -165,6 +166,37 @@ test.each([
   await agent.send({ type: "redo" });
   expect(agent.project.read("mine")).toBe("saved\n");
 });
+
+test.each(["before", "after"])(
+  "a save just %s a quick command, to the file it writes, is asked about",
+  async (when) => {
+    const agent = await startStepped({ files: { a: "old\n" } });
+    const { host, project } = agent;
+    const { append } = host.files;
+    const save = async () => {
+      await host.clock.sleep(30);
+      project.write({ a: `${project.read("a")}saved\n` });
+    };
+    // Both fall between the two snapshots, and outside the command.
+    host.files = {
+      ...host.files,
+      async append(path, bytes) {
+        if (when === "before" && new TextDecoder().decode(bytes).includes('"type":"call"')) await save();
+        return append(path, bytes);
+      },
+    };
+    const { info } = host.files;
+    host.files.info = async (path) => {
+      if (when === "after" && path === project.root && project.read("a") === "old\nmore\n") await save();
+      return info(path);
+    };
+
+    await agent.steps([bash("echo more >> a")]);
+
+    expect(await agent.send({ type: "undo" })).toMatchObject({ outcome: "needs_confirmation" });
+    expect(project.read("a")).toContain("saved");
+  },
+);
 
 test("undoing a command that only discarded uncommitted work asks nothing", async () => {
   const agent = await startStepped({ files: { a: "committed\n" }, git: true });

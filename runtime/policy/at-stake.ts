@@ -15,7 +15,7 @@ export async function describeStake(session: Session, { cwd, danger }: Invocatio
     "git",
     "--no-optional-locks",
     "-c",
-    "core.fsmonitor=false",
+    "core.fsmonitor=",
     "-c",
     "core.quotepath=false",
     "-c",
@@ -27,7 +27,7 @@ export async function describeStake(session: Session, { cwd, danger }: Invocatio
   const output = textSink();
   const running = await startCommand(session, {
     command,
-    access: { writes: false, git: false, network: false, unsandboxed: false },
+    access: { writes: false, git: false, network: false, unsandboxed: false, readsIndex: true },
     onOutput: output.add,
   });
   const { code } = await stopOnAbort(running.exited, AbortSignal.timeout(PATIENCE_MS), () => running.kill());

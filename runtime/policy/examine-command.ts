@@ -2,7 +2,7 @@ import { sandboxStatus } from "../sandbox/status.ts";
 import type { Session } from "../session/session.ts";
 import { unlessUnreachable } from "../support/errors.ts";
 import { nameOf } from "../support/paths.ts";
-import type { Effect } from "../tools/tool.ts";
+import type { CommandAccess, Effect } from "../tools/tool.ts";
 import type { Findings } from "./authorize.ts";
 import { refused } from "./concerns.ts";
 import { accessFor, type CommandFacts, judgeCommand, unallowedDangers } from "./judge-command.ts";
@@ -12,11 +12,13 @@ import type { Scope } from "./scope.ts";
 
 import { analyse } from "./shell/analyse.ts";
 import type { Invocation } from "./shell/model.ts";
+import { list } from "./shell/options.ts";
 import { SHELLS } from "./shell/wrappers.ts";
 
 const MOST_PREVIEWS = 4;
 const MOST_FOLDERS = 200;
 const MOST_KEY_FILES = 100;
+const PLAIN_UTILITIES = list("cd echo printf cat ls head tail sed tee cp mv rm ln mkdir rmdir touch truncate chmod");
 
 /** A monorepo's packages have dotenv files of their own. Looks two levels down, once, before a program can print one. */
 async function watchPackages(session: Session): Promise<void> {
@@ -36,7 +38,7 @@ async function watchPackages(session: Session): Promise<void> {
 export async function examineCommand(
   session: Session,
   scope: Scope,
-  { command, network, unsandboxed }: Extract<Effect, { kind: "command" }>,
+  { command, network, unsandboxed, background }: Extract<Effect, { kind: "command" }>,
   byUser: boolean,
 ): Promise<Findings & { onlyReads: boolean }> {
   const { host, config, workspace } = session;
@@ -61,7 +63,13 @@ export async function examineCommand(
     networkSetting: config.sandbox.network,
     atStake,
   };
-  const access = accessFor(facts);
+  const programs = analysis.invocations.map(({ forms: [[program]] }) => program?.text ?? "");
+  const isPlain = analysis.doubts.size === 0 && programs.every((name) => PLAIN_UTILITIES.includes(name));
+  const access: CommandAccess = {
+    ...accessFor(facts),
+    readsIndex: !background && programs.some((name) => nameOf(name) === "git"),
+    plainWrites: isPlain ? targets.filter(({ kind }) => kind !== "read").map(({ real }) => real) : undefined,
+  };
   const onlyReads = !accessFor({ ...facts, sandbox: "on", unsandboxed: false }).writes;
   if (byUser) return { concerns: [], access, replaced: [], onlyReads };
 

@@ -1,12 +1,13 @@
+import type { Host } from "../ports/host.ts";
 import type { Containment } from "../ports/shell.ts";
 import { rootsOf } from "../session/workspace.ts";
 import { unlessUnreachable } from "../support/errors.ts";
-import { absolutePath, isWithin, movedPath } from "../support/paths.ts";
+import { absolutePath, ancestorsOf, isWithin, movedPath } from "../support/paths.ts";
 import type { CommandAccess } from "../tools/tool.ts";
 import { sandboxEnvironment } from "./environment.ts";
 import { offerPackages } from "./packages.ts";
 import { credentialPaths, NEEDED_IN_RUN, searchPath } from "./places.ts";
-import { repositoryAt } from "./repository.ts";
+import { nestedAt, repositoryAt } from "./repository.ts";
 import type { Site } from "./site.ts";
 
 export interface Confinement {
@@ -17,6 +18,8 @@ export interface Confinement {
   /** Git folders that the command was not meant to write. */
   closedStores: string[];
 }
+
+const UNBUNDLED = ["koffi", "@koromix", "@vscode", "@lydell"];
 
 const inAny = (folders: readonly string[], path: string): boolean => folders.some((folder) => isWithin(folder, path));
 
@@ -55,17 +58,26 @@ async function copiedControls({ host, workspace }: Site, from: string): Promise<
     .map((path) => movedPath({ from, to: workspace.root }, path));
 }
 
+/** Tiller loads its code as it goes, outside the sandbox. These packages are not in the bundle. */
+function ownProgram({ system: { assetDirectory } }: Host, opened: readonly string[]): string[] {
+  if (!inAny(opened, assetDirectory)) return [];
+  const packages = [...ancestorsOf(assetDirectory)].flatMap((folder) =>
+    UNBUNDLED.map((name) => `${folder}/node_modules/${name}`),
+  );
+  return [assetDirectory, ...packages];
+}
+
 export function hasNetwork({ host, config }: Pick<Site, "host" | "config">, access: CommandAccess): boolean {
   return access.network && host.grants.network && config.sandbox.network !== "never";
 }
 
-/** The one policy: what a command that was granted `access` may do and see. `nested` are working trees. */
+/** The one policy: what a command that was granted `access` may do and see. `nested` are further repositories. */
 export async function confine(site: Site, access: CommandAccess, nested: readonly string[] = []): Promise<Confinement> {
   const { host, config, workspace, temp } = site;
   const folders = rootsOf(workspace);
   const repositories = await Promise.all(folders.map((folder) => repositoryAt(host, folder)));
   const stores = repositories.flatMap(({ store }) => store ?? []);
-  const inner = await Promise.all(nested.map((tree) => repositoryAt(host, tree)));
+  const inner = await Promise.all(nested.map((tree) => nestedAt(host, tree)));
   const extra = config.sandbox.writable
     .map((path) => configuredPath(site, path))
     .filter((path) => !inAny(folders, path));
@@ -92,7 +104,7 @@ export async function confine(site: Site, access: CommandAccess, nested: readonl
     closedStores,
     containment: {
       writable: [...opened, ...packages.writable],
-      readOnly: [...closedStores, ...controls],
+      readOnly: [...closedStores, ...controls, ...ownProgram(host, opened)],
       hidden: [
         site.home,
         // So that a test which would import the original's code fails, rather than passes on the wrong code.

@@ -1,6 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import { isSecretVariable } from "../policy/secret-names.ts";
 import type { Environment } from "../ports/processes.ts";
+import { GIT_OVERRIDES } from "../session/git.ts";
 import type { Site } from "./site.ts";
 
 /** Nobody is there to page, edit or type a password. Git takes its text as offered, so a rebase can continue. */
@@ -39,7 +40,8 @@ export function commandEnvironment({ host, config }: Pick<Site, "host" | "config
   if (known?.source === host.env) return known.env;
   const ownKeys = [config, ...Object.values(config.providers)].map(({ api_key_env }) => api_key_env);
   const passes = (name: string): boolean =>
-    config.sandbox.env.includes(name) || !(NEVER_PASSED.test(name) || isSecretVariable(name) || ownKeys.includes(name));
+    config.sandbox.env.includes(name) ||
+    !(NEVER_PASSED.test(name) || GIT_OVERRIDES.test(name) || isSecretVariable(name) || ownKeys.includes(name));
   const env = { ...Object.fromEntries(Object.entries(host.env).filter(([name]) => passes(name))), ...UNATTENDED };
   byConfig.set(config, { source: host.env, env });
   return env;

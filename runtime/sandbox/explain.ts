@@ -58,7 +58,7 @@ export async function explainBlock(
   const sandbox = await sandboxOf(session).sandbox();
   if ("reason" in sandbox) return undefined;
   if (COVERED_FILE.test(output)) {
-    return "The sandbox covers files that the user has denied reading, and git cannot add or diff those. Name the other paths.";
+    return "The sandbox covers files that the user has denied reading, and git cannot add one that it neither tracks nor ignores. Name the other paths.";
   }
   const refusals = output.split("\n").filter((line) => REFUSED.test(line));
   const cause = CREDENTIALS.test(output)

@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync, utimesSync } from "n
 import { makeProject } from "@tiller/testing/project";
 import { PATIENTLY, sandboxed } from "@tiller/testing/sandbox/sandboxed";
 import { describe, expect, test } from "vitest";
+import { redactorFor } from "../policy/redact.ts";
 import { examineSandbox } from "./examine.ts";
 import { sandboxStatus } from "./status.ts";
 
@@ -48,6 +49,26 @@ describe.each(["bubblewrap", "landlock", "landlock-only"])("%s", (backend) => {
 
     expect(output).not.toContain("SECRET");
     expect(project.git("show", "--name-only", "--format=%s")).toBe("Second\n\na.txt\n");
+  });
+
+  test("git passes over a denied file that it tracks, and the user's change to that stays theirs", async () => {
+    const project = makeProject({ "src/a.txt": "a", "keys.txt": "SECRET", local: "SECRET" }, GIT);
+    project.git("update-index", "--skip-worktree", "local");
+    project.write({ "keys.txt": "NEWER SECRET" });
+    const config = '[permissions]\ndeny = ["read(keys.txt)", "read(local)"]';
+    const { run } = await sandboxed(backend, { project, config });
+
+    const diff = await run("git diff && git status --short", { writes: false, readsIndex: true });
+    const steps = "echo b > src/a.txt && git stash -q && git stash pop -q && git add -A && git commit -qam Second";
+    const commit = await run(steps, { git: true, readsIndex: true });
+
+    expect([diff, commit]).toMatchObject([
+      { code: 0, output: "" },
+      { code: 0, output: "" },
+    ]);
+    expect(project.git("show", "--name-only", "--format=%s")).toBe("Second\n\nsrc/a.txt\n");
+    expect(project.git("ls-files", "-t")).toBe("H keys.txt\nS local\nH src/a.txt\n");
+    expect(project.git("status", "--short")).toBe(" M keys.txt\n");
   });
 
   test("a file that the user adds beside a hidden one can be read by the next command", async () => {
@@ -196,8 +217,9 @@ test("pnpm's store opens only to a download, and never while global programs sha
   expect([...codes, (await run(write, { network: true })).code]).toEqual([1, 0, 1]);
 });
 
-test("the model hears why git cannot add a denied file", async () => {
-  const { run } = await sandboxed("bubblewrap", { config: '[permissions]\ndeny = ["read(a.txt)"]' });
+test("the model hears why git cannot add a new file that is denied", async () => {
+  const { project, run } = await sandboxed("bubblewrap", { config: '[permissions]\ndeny = ["read(new.txt)"]' });
+  project.write({ "new.txt": "" });
 
   expect((await run("git add -A", GIT)).explanation).toContain("Name the other paths");
 });
@@ -270,4 +292,34 @@ test("what the runtime may not write, its commands may not either", async () => 
   expect((await run("touch b.txt")).code).toBe(1);
   expect(project.exists("b.txt")).toBe(false);
   await expect(run("true", { network: true })).rejects.toThrow("--allow-net");
+});
+
+test("Tiller's own program cannot be changed when it is installed in the project", async () => {
+  const paths = ["node_modules/tiller/dist/a.js", "node_modules/koffi/a.js", "node_modules/other/a.js"];
+  const project = makeProject(Object.fromEntries(paths.map((path) => [path, "old\n"])));
+  const { session, run } = await sandboxed("bubblewrap", { project });
+  session.host.system.assetDirectory = `${project.root}/node_modules/tiller/dist`;
+
+  await run(`for path in ${paths.join(" ")}; do echo new > $path; done`);
+
+  expect(paths.map(project.read)).toEqual(["old\n", "old\n", "new\n"]);
+});
+
+test("a hooks folder that the user's own git config names is read-only", async () => {
+  const project = makeProject({ ".githooks/pre-push": "true\n" }, GIT);
+  project.write({ "../home/.config/git/config": "[core] hooksPath = .githooks\n" });
+  const { run } = await sandboxed("bubblewrap", { project });
+
+  await run("echo x > .githooks/pre-push");
+
+  expect(project.read(".githooks/pre-push")).toBe("true\n");
+});
+
+test("a dotenv file's values are known however deep it lies", async () => {
+  const project = makeProject({ "a/b/c/d/.env.production": "DB_PASSWORD=d33p-value\n" });
+  const { session, run } = await sandboxed("bubblewrap", { project });
+
+  await run("true");
+
+  expect((await redactorFor(session)).redact("d33p-value")).toBe("[redacted:DB_PASSWORD]");
 });

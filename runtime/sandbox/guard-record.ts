@@ -1,12 +1,15 @@
 import type { Files } from "../ports/files.ts";
-import { guardsDirectory, OWNER_ONLY_FILE } from "../session/locations.ts";
+import type { Shell } from "../ports/shell.ts";
+import { guardsDirectory, OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import { warnOnce } from "../session/notices.ts";
 import type { Installation, Session } from "../session/session.ts";
 import { messageOf } from "../support/errors.ts";
+import { randomId } from "../support/ids.ts";
 import { mayBeRunning } from "../support/liveness.ts";
 import { decode, encode } from "../support/text.ts";
+import type { Marked } from "./index-marks.ts";
 import { RepositoryFinder } from "./nested.ts";
-import { type Original, restore } from "./original.ts";
+import { disarmInstalled, type Original, restore } from "./original.ts";
 
 // A record is named PID_IDENTITY_ID for its process. One that outlives it is settled by the watchdog, which leaves
 // its report there for the next session to show. That session settles it if the watchdog was killed as well.
@@ -17,6 +20,7 @@ const POLL_MS = 50;
 
 interface GuardRecord {
   original?: Original;
+  marked?: Marked[];
   report?: string | undefined;
 }
 
@@ -32,22 +36,40 @@ async function readRecord(files: Files, path: string): Promise<GuardRecord> {
   return record;
 }
 
+/** A path for a new record, which the watchdog settles should Tiller be killed. */
+export async function nameRecord({ host, home }: Installation, shell: Shell): Promise<string> {
+  const { pid } = host.system;
+  const prefix = `${guardsDirectory(home)}/${pid}_${await host.processes.identify(pid)}_`;
+  await host.files.makeDirectory(guardsDirectory(home), OWNER_ONLY_FOLDER);
+  shell.putBackAfterDeath(prefix);
+  return prefix + randomId(4);
+}
+
+async function putBackAll(installation: Installation, original: Original): Promise<string> {
+  const { files, clock } = installation.host;
+  // A project that has been removed since must not come back.
+  if (!(await files.info(original.folders[0] ?? ""))) return "";
+  const finder = new RepositoryFinder(installation);
+  const { report } = await restore(files, original, finder, String);
+  const search = { installed: finder.installed, until: clock.now() };
+  return [report, await disarmInstalled(installation, original, search, String)].filter(Boolean).join(" ");
+}
+
 /** Does what the end of the command would have done. */
 export async function settleRecord(installation: Installation, path: string): Promise<void> {
-  const { files } = installation.host;
-  const { original } = await readRecord(files, path);
-  if (!original) return;
-  // A project that has been removed since must not come back.
-  const { report } = (await files.info(original.folders[0] ?? ""))
-    ? await restore(files, original, new RepositoryFinder(installation), String)
-    : { report: undefined };
-  await (report ? writeRecord(files, path, { report }) : files.remove(path));
+  const { host } = installation;
+  const { original, marked } = await readRecord(host.files, path);
+  if (!original && !marked) return;
+  if (marked) await (await import("./index-marks.ts")).unmark(host, marked);
+  const report = original && (await putBackAll(installation, original));
+  await (report ? writeRecord(host.files, path, { report }) : host.files.remove(path));
 }
 
 async function reportOf(installation: Installation, path: string): Promise<string | undefined> {
   const { files, clock } = installation.host;
   const deadline = clock.now() + WATCHDOG_PATIENCE_MS;
-  while ((await readRecord(files, path)).original && clock.now() < deadline) await clock.sleep(POLL_MS);
+  const isUnsettled = ({ original, marked }: GuardRecord): boolean => Boolean(original ?? marked);
+  while (isUnsettled(await readRecord(files, path)) && clock.now() < deadline) await clock.sleep(POLL_MS);
   await settleRecord(installation, path);
   return (await readRecord(files, path)).report;
 }

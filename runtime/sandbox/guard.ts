@@ -1,15 +1,15 @@
+import { noteSecretFolder } from "../policy/redact.ts";
 import type { Shell } from "../ports/shell.ts";
-import { guardsDirectory, OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Session } from "../session/session.ts";
 import { rootsOf } from "../session/workspace.ts";
 import { unlessUnreachable } from "../support/errors.ts";
-import { randomId } from "../support/ids.ts";
 import { basename, dirname } from "../support/path-syntax.ts";
 import { displayPath } from "../support/paths.ts";
 import { serial } from "../support/serial.ts";
-import { writeRecord } from "./guard-record.ts";
+import { nameRecord, writeRecord } from "./guard-record.ts";
 import { RepositoryFinder } from "./nested.ts";
-import { type Original, restore } from "./original.ts";
+import { disarmInstalled, type Original, restore } from "./original.ts";
+import { isBare } from "./repository.ts";
 import { type Saved, save } from "./saved.ts";
 
 /**
@@ -27,11 +27,13 @@ export class Guard {
   readonly #started = new Map<string, string>();
   #record: string | undefined;
   #commands = 0;
+  /** The time in which commands have run since installed files were last searched. */
+  #unsearched: { since: number; until: number } | undefined;
   readonly #inTurn = serial();
 
   constructor(session: Session) {
     this.#session = session;
-    this.#finder = new RepositoryFinder(session);
+    this.#finder = new RepositoryFinder(session, { onSecrets: (folder) => noteSecretFolder(session, folder) });
   }
 
   /** The working trees of the user's repositories beneath the workspace's folders. */
@@ -47,8 +49,9 @@ export class Guard {
    * cannot be written. Each call is paired with one of `leave`.
    */
   enter(shell: Shell, controls: readonly string[], exposed: readonly string[], enforced: boolean): Promise<void> {
-    const { files } = this.#session.host;
+    const { files, clock } = this.#session.host;
     this.#commands++;
+    this.#unsearched = { since: this.#unsearched?.since ?? clock.now(), until: Infinity };
     return this.#inTurn(async () => {
       for (const path of controls) this.#controls.add(path);
       for (const given of exposed) {
@@ -57,7 +60,7 @@ export class Guard {
         const path = `${await files.realPath(dirname(given))}/${basename(given)}`;
         if (!this.#saved.has(path)) this.#saved.set(path, await save(files, path));
       }
-      this.#record ??= await this.#nameRecord(shell);
+      this.#record ??= await nameRecord(this.#session, shell);
       await writeRecord(files, this.#record, { original: this.#original() });
     });
   }
@@ -69,6 +72,7 @@ export class Guard {
         return await this.#restore();
       } finally {
         if (--this.#commands === 0) {
+          if (this.#unsearched) this.#unsearched.until = this.#session.host.clock.now();
           this.#saved.clear();
           this.#controls.clear();
           if (this.#record) await this.#session.host.files.remove(this.#record);
@@ -79,6 +83,21 @@ export class Guard {
 
   check(): Promise<string | undefined> {
     return this.#inTurn(async () => (this.#commands > 0 ? this.#restore() : undefined));
+  }
+
+  get hasUnsearched(): boolean {
+    return this.#unsearched !== undefined && this.#finder.installed.length > 0;
+  }
+
+  /** No command waits for this. Resolves to a report, if anything had to be put back. */
+  async searchInstalled(): Promise<string | undefined> {
+    const session = this.#session;
+    if (!this.#unsearched) return undefined;
+    const now = session.host.clock.now();
+    const original = this.#original();
+    const search = { installed: this.#finder.installed, until: Math.min(this.#unsearched.until, now) };
+    this.#unsearched = this.#commands > 0 ? { since: now, until: Infinity } : undefined;
+    return disarmInstalled(session, original, search, (path) => displayPath(path, session.workspace));
   }
 
   /** Takes the present state for the original, after a change that a person approved. */
@@ -98,7 +117,8 @@ export class Guard {
   #original(): Original {
     const { directory, workspace } = this.#session;
     const [controls, saved] = [[...this.#controls], [...this.#saved]];
-    return { directory, folders: rootsOf(workspace), nested: this.#nested, controls, saved };
+    const since = this.#unsearched?.since ?? 0;
+    return { directory, folders: rootsOf(workspace), nested: this.#nested, controls, saved, since };
   }
 
   async #restore(): Promise<string | undefined> {
@@ -120,16 +140,8 @@ export class Guard {
 
   async #stamp(tree: string): Promise<string> {
     const { files } = this.#session.host;
-    const parts = ["config", "hooks"].map((name) => unlessUnreachable(files.info(`${tree}/.git/${name}`)));
+    const store = (await isBare(files, tree)) ? tree : `${tree}/.git`;
+    const parts = ["config", "hooks"].map((name) => unlessUnreachable(files.info(`${store}/${name}`)));
     return (await Promise.all(parts)).map((info) => `${info?.inode}:${info?.size}:${info?.changedMs}`).join();
-  }
-
-  async #nameRecord(shell: Shell): Promise<string> {
-    const { host, home } = this.#session;
-    const { pid } = host.system;
-    const prefix = `${guardsDirectory(home)}/${pid}_${await host.processes.identify(pid)}_`;
-    await host.files.makeDirectory(guardsDirectory(home), OWNER_ONLY_FOLDER);
-    shell.putBackAfterDeath(prefix);
-    return prefix + randomId(4);
   }
 }

@@ -4,14 +4,14 @@ import { isWithin } from "../support/paths.ts";
 import { encode } from "../support/text.ts";
 import type { Original } from "./original.ts";
 import { readSettings } from "./read.ts";
-import { CONTROLS } from "./repository.ts";
+import { CONTROLS, isBare } from "./repository.ts";
 
 /** What `git init`, `git clone` and a first commit need. None of it names a program. */
 const PLAIN_KEYS = new Map([
   ["core", "repositoryformatversion filemode bare logallrefupdates ignorecase precomposeunicode symlinks autocrlf"],
-  ["extensions", "objectformat refstorage"],
+  ["extensions", "objectformat refstorage relativeworktrees"],
   ["user", "name email"],
-  ["remote", "url fetch"],
+  ["remote", "url fetch mirror tagopt promisor partialclonefilter"],
   ["branch", "remote merge"],
 ]);
 
@@ -28,8 +28,20 @@ export function plainConfig(config: string): string {
   return config.split("\n").filter(isPlain).join("\n");
 }
 
+export interface Suspicion {
+  /** Removes a path and keeps a copy. */
+  displace(path: string): Promise<void>;
+  /** Whether a path is known to be no command's work. */
+  isCleared?(path: string): Promise<boolean>;
+}
+
+async function displaceUnlessCleared({ displace, isCleared }: Suspicion, path: string): Promise<void> {
+  if (!(await isCleared?.(path))) await displace(path);
+}
+
 /** A command may start a repository, but not one that runs programs. */
-export async function disarm(files: Files, store: string, displace: (path: string) => Promise<void>): Promise<void> {
+export async function disarm(files: Files, store: string, suspicion: Suspicion): Promise<void> {
+  const displace = (path: string): Promise<void> => displaceUnlessCleared(suspicion, path);
   for (const name of CONTROLS) {
     const path = `${store}/${name}`;
     const kind = (await files.info(path))?.kind;
@@ -37,6 +49,7 @@ export async function disarm(files: Files, store: string, displace: (path: strin
       const hooks = ((await files.list(path)) ?? []).filter((hook) => !hook.name.endsWith(".sample"));
       for (const hook of hooks) await displace(`${path}/${hook.name}`);
     } else if (name === "config" && kind === "file") {
+      if (await suspicion.isCleared?.(path)) continue;
       const config = await readSettings(files, path);
       const plain = plainConfig(config);
       if (plain !== config) await displace(path);
@@ -49,17 +62,29 @@ export async function disarm(files: Files, store: string, displace: (path: strin
   }
 }
 
-/** Its `.git` may be a file or a link that sends git elsewhere, as a worktree's or a submodule's does. */
+/** For a folder that `RepositoryFinder` gave. */
 export async function disarmNested(
   files: Files,
   tree: string,
-  { folders, controls }: Original,
-  displace: (path: string) => Promise<void>,
+  original: Original,
+  suspicion: Suspicion,
 ): Promise<void> {
+  if (await isBare(files, tree)) await disarm(files, tree, suspicion);
+  if (!original.folders.includes(tree)) await disarmTree(files, tree, original, suspicion);
+}
+
+/** Its `.git` may be a file or a link that sends git elsewhere, as a worktree's or a submodule's does. */
+async function disarmTree(
+  files: Files,
+  tree: string,
+  { folders, controls }: Original,
+  suspicion: Suspicion,
+): Promise<void> {
+  const displace = (path: string): Promise<void> => displaceUnlessCleared(suspicion, path);
   const entry = `${tree}/.git`;
   const kind = (await files.info(entry))?.kind;
   if (!kind) return;
-  if (kind === "directory") return disarm(files, entry, displace);
+  if (kind === "directory") return disarm(files, entry, suspicion);
   const named = /^gitdir: ([^\r\n]+)[\r\n]*$/.exec(await readSettings(files, entry))?.[1];
   // Git follows a link before it goes up, so a path that does both may not lead where it seems to.
   const follow = async (from: string, path: string): Promise<string | undefined> =>
@@ -72,7 +97,7 @@ export async function disarmNested(
     const extra = `${own}/config.worktree`;
     if (!controls.includes(extra) && (await files.info(extra))) await displace(isInside ? extra : entry);
   } else if (own === common && isInside && own.includes("/.git/modules/")) {
-    await disarm(files, own, displace);
+    await disarm(files, own, suspicion);
   } else {
     await displace(entry);
   }

@@ -1,9 +1,10 @@
 import type { Files } from "../ports/files.ts";
+import type { Installation } from "../session/session.ts";
 import { unlessUnreachable } from "../support/errors.ts";
 import { randomId } from "../support/ids.ts";
 import { basename, dirname } from "../support/path-syntax.ts";
 import { listed } from "../support/text.ts";
-import type { RepositoryFinder } from "./nested.ts";
+import { RepositoryFinder } from "./nested.ts";
 import { putBack, type Saved, setAside } from "./saved.ts";
 
 /** What sandboxed commands must leave as they found it. */
@@ -17,6 +18,8 @@ export interface Original {
   /** Every path that a command cannot change for good, whether a mount or `saved` sees to that. */
   controls: string[];
   saved: [path: string, Saved][];
+  /** When the first command began that may have changed installed files since they were last searched. */
+  since: number;
 }
 
 export interface Restored {
@@ -37,30 +40,67 @@ async function restorePath(files: Files, path: string, saved: Saved, displace: D
   }
   const isNewRepository = !saved && basename(path) === ".git" && (await files.info(path))?.kind === "directory";
   if (!isNewRepository) return putBack(files, path, saved, displace);
-  await (await import("./new-repository.ts")).disarm(files, path, displace);
+  await (await import("./new-repository.ts")).disarm(files, path, { displace });
 }
 
-/** `nameOf` spells a path for the report. */
+/** Runs `work`, and resolves to a report if it displaced anything. `nameOf` spells a path for that. */
+async function reporting(
+  files: Files,
+  { directory }: Original,
+  nameOf: (path: string) => string,
+  work: (displace: Displace) => Promise<void>,
+): Promise<string | undefined> {
+  const changed = new Set<string>();
+  let copies: string | undefined;
+  await work(async (path) => {
+    changed.add(nameOf(path));
+    copies ??= `${directory}/set-aside/${randomId(4)}`;
+    await setAside(files, path, `${copies}${path}`);
+  });
+  return (
+    copies &&
+    `Sandboxed commands may not change git's hooks and config or .tiller/, so Tiller put back ` +
+      `${listed([...changed])}. What it found there is in ${copies}.`
+  );
+}
+
 export async function restore(
   files: Files,
   original: Original,
   finder: RepositoryFinder,
   nameOf: (path: string) => string,
 ): Promise<Restored> {
-  const changed = new Set<string>();
-  let copies: string | undefined;
-  const displace: Displace = async (path) => {
-    changed.add(nameOf(path));
-    copies ??= `${original.directory}/set-aside/${randomId(4)}`;
-    await setAside(files, path, `${copies}${path}`);
-  };
-  for (const [path, saved] of original.saved) await restorePath(files, path, saved, displace);
-  const started = (await finder.find(original.folders)).filter((tree) => !original.nested.includes(tree));
-  for (const tree of started) await (await import("./new-repository.ts")).disarmNested(files, tree, original, displace);
-  const report =
-    copies &&
-    `Sandboxed commands may not change git's hooks and config or .tiller/, so Tiller put back ` +
-      `${listed([...changed])}. ` +
-      `What it found there is in ${copies}.`;
+  let started: string[] = [];
+  const report = await reporting(files, original, nameOf, async (displace) => {
+    for (const [path, saved] of original.saved) await restorePath(files, path, saved, displace);
+    started = (await finder.find(original.folders)).filter((tree) => !original.nested.includes(tree));
+    for (const tree of started)
+      await (await import("./new-repository.ts")).disarmNested(files, tree, original, { displace });
+  });
   return { report, started };
+}
+
+/** File times can lag the clock by this much. */
+const TICK_MS = 25;
+
+/**
+ * Installed files are too many to search after each command, and a mount there would keep them from being removed. So
+ * their repositories are looked for later, and lose the hooks and settings that changed from `original.since` to `until`.
+ */
+export function disarmInstalled(
+  installation: Installation,
+  original: Original,
+  { installed, until }: { installed: readonly string[]; until: number },
+  nameOf: (path: string) => string,
+): Promise<string | undefined> {
+  const { files } = installation.host;
+  const isCleared = async (path: string): Promise<boolean> => {
+    const changedMs = (await files.info(path))?.changedMs ?? 0;
+    return changedMs < original.since - TICK_MS || changedMs > until + 1;
+  };
+  return reporting(files, original, nameOf, async (displace) => {
+    for (const tree of await new RepositoryFinder(installation, { thorough: true }).find(installed)) {
+      await (await import("./new-repository.ts")).disarmNested(files, tree, original, { displace, isCleared });
+    }
+  });
 }

@@ -1,5 +1,7 @@
 import type { Files } from "../ports/files.ts";
 import type { Host } from "../ports/host.ts";
+import { userConfigs } from "../session/git.ts";
+import { unlessUnreachable } from "../support/errors.ts";
 import { basename, dirname, resolve } from "../support/path-syntax.ts";
 import { absolutePath, isWithin } from "../support/paths.ts";
 import { readSettings } from "./read.ts";
@@ -15,7 +17,10 @@ export interface Repository {
 export const CONTROLS = ["hooks", "config", "config.worktree", "commondir"];
 
 function valuesOf(config: string, key: string): string[] {
-  const assignment = new RegExp(`^[ \\t]*${key}[ \\t]*=[ \\t]*(?:"([^"\\n]*)"|([^#;\\r\\n]*))`, "gim");
+  const assignment = new RegExp(
+    `^(?:[ \\t]*\\[.*?\\])?[ \\t]*${key}[ \\t]*=[ \\t]*(?:"([^"\\n]*)"|([^#;\\r\\n]*))`,
+    "gim",
+  );
   return Array.from(config.matchAll(assignment), ([, quoted, bare = ""]) => quoted ?? bare.trim()).filter(Boolean);
 }
 
@@ -53,11 +58,14 @@ async function controlsOf(host: Host, store: string, folder?: string): Promise<s
   const config = await readSettings(files, `${store}/config`);
   const tree = folder ?? resolve(store, valuesOf(config, "worktree")[0] ?? ".");
   const from = (base: string) => (path: string) => absolutePath(path, base, host.system.homeDirectory);
+  const included = valuesOf(config, "path").map(from(store));
+  const others = await Promise.all([...included, ...userConfigs(host)].map((path) => readSettings(files, path)));
+  const configs = [config, ...others];
   const controls = [
     ...CONTROLS.map((name) => `${store}/${name}`),
     ...(folder ? [] : [`${tree}/.git`]),
-    ...valuesOf(config, "hookspath").map(from(tree)),
-    ...valuesOf(config, "path").map(from(store)),
+    ...valuesOf(configs.join("\n"), "hookspath").map(from(tree)),
+    ...included,
   ];
   for (const worktree of await subfolders(files, `${store}/worktrees`)) {
     controls.push(`${worktree}/commondir`, `${worktree}/gitdir`, `${worktree}/config.worktree`);
@@ -77,4 +85,20 @@ export async function repositoryAt(host: Host, folder: string): Promise<Reposito
   const store = inside ? target : await linkedStore(host.files, folder);
   const pointer = inside ? [] : [entry];
   return { store, controls: [...pointer, ...(store ? await controlsOf(host, store, folder) : [])] };
+}
+
+/** Whether git, started in this folder, would take the folder itself for a repository. */
+export async function isBare(files: Files, folder: string): Promise<boolean> {
+  const kindOf = async (name: string): Promise<string | undefined> =>
+    (await unlessUnreachable(files.info(`${folder}/${name}`)))?.kind;
+  const head = await kindOf("HEAD");
+  if (!head || !((await kindOf("commondir")) || ((await kindOf("objects")) && (await kindOf("refs"))))) return false;
+  return head === "link" || /^(?:ref:\s*refs\/|[\da-f]{40})/i.test(await readSettings(files, `${folder}/HEAD`));
+}
+
+/** A bare repository is no closed store: tests and scripts push to one. */
+export async function nestedAt(host: Host, folder: string): Promise<Repository> {
+  const { store, controls } = await repositoryAt(host, folder);
+  const ofBare = (await isBare(host.files, folder)) ? await controlsOf(host, folder, folder) : [];
+  return { store, controls: [...controls, ...ofBare] };
 }

@@ -7,7 +7,7 @@ import { encode } from "../support/text.ts";
 import type { CommandAccess } from "../tools/tool.ts";
 import { confine } from "./containment.ts";
 import { commandEnvironment } from "./environment.ts";
-import { sandboxOf } from "./state.ts";
+import { sandboxOf, uncheckedBecause } from "./state.ts";
 
 interface Granted {
   command: string;
@@ -32,13 +32,11 @@ interface Stage {
 type Report = (check: Promise<string | undefined>) => Promise<void>;
 
 const nothing = async (): Promise<void> => undefined;
+const UNMARKED = { before: nothing, after: nothing };
 
 function reporter(session: Session, onOutput: (bytes: Uint8Array) => void): Report {
   return async (check) => {
-    const text = await check.catch(
-      (error: unknown) =>
-        `Tiller could not check git's hooks and config and .tiller/ (${messageOf(error)}). Look them over.`,
-    );
+    const text = await check.catch(uncheckedBecause);
     if (!text) return;
     onOutput(encode(`\n${text}\n`));
     await sandboxOf(session).warn(text);
@@ -51,6 +49,27 @@ function unconfined(session: Session, report: Report): Stage {
     surroundings: { env: { ...commandEnvironment(session), ...session.workspace.copy?.env }, containment: undefined },
     before: () => report(guard.check()),
     after: () => guard.accept(),
+  };
+}
+
+async function marking(
+  session: Session,
+  shell: Shell,
+  denied: readonly string[],
+): Promise<Omit<Stage, "surroundings">> {
+  const files = (await import("./denied-files.ts")).deniedFilesOf(session);
+  const warn = (error: unknown): Promise<void> =>
+    sandboxOf(session).warn(
+      `The skip-worktree marks that keep git from denied files could not be updated (${messageOf(error)}). ` +
+        "`git ls-files -t` shows any that are left as S.",
+    );
+  let entered = false;
+  return {
+    before() {
+      entered = true;
+      return files.enter(shell, denied).catch(warn);
+    },
+    after: async () => entered && files.leave().catch(warn),
   };
 }
 
@@ -69,13 +88,21 @@ async function confined(
     access.writes ? await state.guard.nestedRepositories() : [],
   );
   const shell = await state.shell();
-  if (!access.writes) return { surroundings, before: nothing, after: nothing };
+  const marks = access.readsIndex && site.denied.length > 0 ? await marking(session, shell, site.denied) : UNMARKED;
+  if (!access.writes) return { surroundings, ...marks };
   const sealed = sandbox.enforcesReadOnly ? closedStores : [];
   const exposed = controls.filter((path) => !sealed.some((store) => isWithin(store, path)));
   return {
     surroundings,
-    before: () => state.guard.enter(shell, controls, exposed, sandbox.enforcesReadOnly),
-    after: () => report(state.guard.leave()),
+    async before() {
+      await state.guard.enter(shell, controls, exposed, sandbox.enforcesReadOnly);
+      await marks.before();
+    },
+    async after() {
+      await report(state.guard.leave());
+      await marks.after();
+      state.planSearch();
+    },
   };
 }
 

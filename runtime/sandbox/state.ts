@@ -11,6 +11,14 @@ import { makeTemp, openShellFor, removeTemp, type Site } from "./site.ts";
 
 export const NO_RUN_GRANT = "Deno was started without --allow-run";
 
+const SEARCH_DELAY_MS = 2000;
+/** The next search of installed files waits this many times as long as the last one took. */
+const SEARCH_SPACING = 30;
+
+export function uncheckedBecause(error: unknown): string {
+  return `Tiller could not check git's hooks and config and .tiller/ (${messageOf(error)}). Look them over.`;
+}
+
 /** What a session's commands share. Each part is made on first use. */
 class SandboxState {
   readonly guard: Guard;
@@ -19,6 +27,8 @@ class SandboxState {
   readonly #shells = new Map<string, Promise<Shell>>();
   readonly #running = new Set<Promise<unknown>>();
   #temp: Promise<string> | undefined;
+  #nextSearch: ReturnType<typeof setTimeout> | undefined;
+  #searchMs = 0;
 
   constructor(session: Session) {
     this.#session = session;
@@ -72,9 +82,26 @@ class SandboxState {
     this.#running.add(settled);
   }
 
+  /** Has installed files searched for repositories, once no command has ended for a while. */
+  planSearch(): void {
+    clearTimeout(this.#nextSearch);
+    if (!this.guard.hasUnsearched) return;
+    const delay = Math.max(SEARCH_DELAY_MS, this.#searchMs * SEARCH_SPACING);
+    this.#nextSearch = setTimeout(() => this.track(this.#search()), delay);
+  }
+
+  async #search(): Promise<void> {
+    const startedAt = performance.now();
+    const report = await this.guard.searchInstalled().catch(uncheckedBecause);
+    this.#searchMs = performance.now() - startedAt;
+    if (report) await this.warn(report);
+  }
+
   async #close(): Promise<void> {
     for (const shell of this.#shells.values()) await (await shell).close();
     await Promise.all(this.#running);
+    clearTimeout(this.#nextSearch);
+    if (this.guard.hasUnsearched) await this.#search();
     const temp = await this.#temp;
     if (!temp) return;
     await removeTemp(this.#session.host, temp).catch((error: unknown) =>

@@ -1,4 +1,5 @@
 import type { Files } from "../ports/files.ts";
+import type { Host } from "../ports/host.ts";
 import { resolve } from "../support/path-syntax.ts";
 import { decode } from "../support/text.ts";
 
@@ -7,6 +8,18 @@ import { decode } from "../support/text.ts";
 export interface GitHead {
   branch?: string;
   head?: string;
+}
+
+/** These aim git at another repository, or change how it reads paths. A hook that starts Tiller sets some. */
+export const GIT_OVERRIDES =
+  /^GIT_(?:DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|NAMESPACE|(?:ALTERNATE_)?OBJECT_DIRECTOR(?:Y|IES)|\w+_PATHSPECS)$/;
+
+/** The config files that apply to all the user's repositories. */
+export function userConfigs({ env, system }: Host): string[] {
+  return [
+    env.GIT_CONFIG_GLOBAL || `${system.homeDirectory}/.gitconfig`,
+    `${env.XDG_CONFIG_HOME || `${system.homeDirectory}/.config`}/git/config`,
+  ];
 }
 
 async function readText(files: Files, path: string): Promise<string | undefined> {

@@ -1,9 +1,8 @@
 import type { Host } from "../ports/host.ts";
-import type { Environment } from "../ports/processes.ts";
 import { type Captured, type CaptureRequest, capture } from "../support/capture.ts";
 import { resolve } from "../support/path-syntax.ts";
 import { decode } from "../support/text.ts";
-import { gitDirectory } from "./git.ts";
+import { GIT_OVERRIDES, gitDirectory, userConfigs } from "./git.ts";
 import type { Workspace } from "./session.ts";
 import { trustedPath, unlessForbidden } from "./trusted-path.ts";
 
@@ -15,48 +14,35 @@ export interface GitRequest extends Pick<CaptureRequest, "args" | "input" | "sig
   checkout?: boolean;
 }
 
-type Setting = [key: string, value: string];
-
-const SAFE_OPTIONS = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"];
+/** Before git 2.36, a file monitor of "false" would be a program to run. */
+const SAFE_OPTIONS = ["--no-optional-locks", "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"];
 const MAY_NAME_FILTER = /\[\s*(?:filter|include)/i;
 const STOCK_LFS = /^filter\.lfs\.\w+\ngit-lfs (?:clean|smudge|filter-process)(?: --skip)?(?: -- %f)?$/;
 
 /** Saves asking git, which would show on the way to a turn's first request. */
-async function mayHaveFilters({ env, files, system }: Host, root: string): Promise<boolean> {
+async function mayHaveFilters(host: Host, root: string): Promise<boolean> {
+  const { files } = host;
   const read = async (path: string): Promise<string> =>
     decode((await unlessForbidden(files.read(path))) ?? new Uint8Array());
   const own = (await gitDirectory(files, root)) ?? `${root}/.git`;
   const common = resolve(own, (await read(`${own}/commondir`)).trim());
-  const configs = [
-    `${common}/config`,
-    `${own}/config.worktree`,
-    env.GIT_CONFIG_GLOBAL ?? `${system.homeDirectory}/.gitconfig`,
-    `${env.XDG_CONFIG_HOME || `${system.homeDirectory}/.config`}/git/config`,
-  ];
+  const configs = [`${common}/config`, `${own}/config.worktree`, ...userConfigs(host)];
   return (await Promise.all(configs.map(read))).some((text) => MAY_NAME_FILTER.test(text));
 }
 
-/** Unlike `-c`, variables can carry a key with "=" in it. */
-function withSettings(env: Environment, settings: Setting[]): Environment {
-  const first = Number(env.GIT_CONFIG_COUNT) || 0;
-  const variables = settings.flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${first + index}`, key],
-    [`GIT_CONFIG_VALUE_${first + index}`, value],
-  ]);
-  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: `${first + settings.length}` };
+/** Every git knows `-c`. Only `--config-env`, which git refuses before 2.31, can carry a key with "=" in it. */
+function emptying(key: string): string[] {
+  return key.includes("=") ? [`--config-env=${key}=TILLER_EMPTY`] : ["-c", `${key}=`];
 }
 
 /** `listing` is from `git config -z`. */
-function filtersOff(listing: string, checkout: boolean | undefined): Setting[] {
+function filtersOff(listing: string, checkout: boolean | undefined): string[] {
   return listing
     .split("\0")
     .filter((entry) => entry && !(checkout && STOCK_LFS.test(entry)))
-    .flatMap((entry): Setting[] => {
+    .flatMap((entry) => {
       const [key = ""] = entry.split("\n");
-      return [
-        [key, ""],
-        [key.replace(/\w+$/, "required"), "false"],
-      ];
+      return [key, key.replace(/\w+$/, "required")].flatMap(emptying);
     });
 }
 
@@ -68,20 +54,21 @@ export async function runGit(
 ): Promise<Captured> {
   const { root } = workspace;
   const env = {
-    ...host.env,
+    ...Object.fromEntries(Object.entries(host.env).filter(([name]) => !GIT_OVERRIDES.test(name))),
+    TILLER_EMPTY: "",
     PATH: await trustedPath(host, workspace),
     ...(checkout ? {} : { GIT_ALLOW_PROTOCOL: "none" }),
   };
-  const git = (args: readonly string[], settings: Setting[], input?: GitRequest["input"]): Promise<Captured> =>
+  const git = (args: readonly string[], input?: GitRequest["input"]): Promise<Captured> =>
     capture(host, {
       program: "git",
       args: [...SAFE_OPTIONS, ...args],
       cwd: root,
-      env: withSettings(env, settings),
+      env,
       input,
       signal,
     });
   const listFilters = ["config", "-z", "--get-regexp", "^filter\\..*\\.(clean|smudge|process)$"];
-  const listing = (await mayHaveFilters(host, root)) ? (await git(listFilters, [])).stdout : "";
-  return git(args, filtersOff(listing, checkout), input);
+  const listing = (await mayHaveFilters(host, root)) ? (await git(listFilters)).stdout : "";
+  return git([...filtersOff(listing, checkout), ...args], input);
 }

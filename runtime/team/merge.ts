@@ -84,7 +84,7 @@ async function apply(
   const cause = { tool: "agent", title: `${agent.role} ${agent.id}: ${agent.title}`, callId, agent: agent.id };
   await rewriteWhole(store, contents, planned, async (batch) => {
     const call: Call = { type: "call", batch, turn: session.view(sessionState).turn, cause, trees: [] };
-    await recordCall(store, call, planned, 0);
+    await recordCall(store, call, planned);
   });
   return [];
 }

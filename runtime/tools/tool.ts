@@ -39,6 +39,10 @@ export interface CommandAccess {
   git: boolean;
   network: boolean;
   unsandboxed: boolean;
+  /** Whether it runs git in the foreground, even if only to read. */
+  readsIndex?: boolean;
+  /** The paths that it writes, if it is made of file utilities that wait for nothing and run no other program. */
+  plainWrites?: readonly string[] | undefined;
 }
 
 export interface ToolContext {

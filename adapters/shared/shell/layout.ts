@@ -1,4 +1,4 @@
-import { realpathSync, type Stats, statSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { posix } from "node:path";
 import type { Host } from "@tiller/runtime/ports/host";
 import type { Containment } from "@tiller/runtime/ports/shell";
@@ -20,32 +20,27 @@ export interface Rule {
   identity: string;
 }
 
-const UNREACHABLE = new Set(["ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"]);
+const UNREACHABLE = new Set(["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"]);
 
-function stat(path: string): Stats | undefined {
+/** A path can vanish between two looks, as other programs' sockets do. macOS says EPERM of private folders. */
+function reached<Found>(lookUp: () => Found): Found | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    return lookUp();
   } catch (error) {
     if (UNREACHABLE.has(codeOf(error) ?? "")) return undefined;
     throw error;
   }
 }
 
+const realPath = (path: string): string | undefined => reached(() => realpathSync.native(path));
+
 function rulesFor(kind: Rule["kind"], paths: readonly string[], resolve = true): Rule[] {
   return paths.flatMap((given) => {
-    const stats = stat(given);
+    const stats = reached(() => statSync(given, { throwIfNoEntry: false }));
     if (!stats) return [];
-    const path = resolve ? realpathSync.native(given) : given;
+    const path = (resolve && realPath(given)) || given;
     return [{ kind, path, directory: stats.isDirectory(), identity: `${stats.ino}.${stats.birthtimeMs}` }];
   });
-}
-
-/** A read-only mount does not stop `connect`, so each socket that the host listens on must be covered. */
-async function hostSockets(host: Host): Promise<string[]> {
-  if (host.system.platform !== "linux") return [];
-  const table = await readTable(host, "/proc/net/unix");
-  if (table === undefined) throw new Error("/proc/net/unix could not be read");
-  return [...new Set(table.match(/(?<=\d )\/.*/g))];
 }
 
 /** The rule that decides `path`. */
@@ -55,7 +50,7 @@ export function ruleAt(rules: ReadonlyMap<string, Rule>, path: string): Rule | u
 
 /** Showing a link shows its target a second time, without the covers that the target has in its own place. */
 function bypasses(path: string, hidden: readonly Rule[]): boolean {
-  const target = realpathSync.native(path);
+  const target = realPath(path) ?? path;
   return target !== path && hidden.some((rule) => isWithin(target, rule.path));
 }
 
