@@ -43,6 +43,14 @@ function rulesFor(kind: Rule["kind"], paths: readonly string[], resolve = true):
   });
 }
 
+/** A read-only mount does not stop `connect`, so each socket that the host listens on must be covered. */
+async function hostSockets(host: Host): Promise<string[]> {
+  if (host.system.platform !== "linux") return [];
+  const table = await readTable(host, "/proc/net/unix");
+  if (table === undefined) throw new Error("/proc/net/unix could not be read");
+  return [...new Set(table.match(/(?<=\d )\/.*/g))];
+}
+
 /** The rule that decides `path`. */
 export function ruleAt(rules: ReadonlyMap<string, Rule>, path: string): Rule | undefined {
   return rules.get(path) ?? (path === "/" ? undefined : ruleAt(rules, posix.dirname(path)));
