@@ -82,7 +82,7 @@ function failedResult(error: unknown, session: string): Result {
 export async function runHeadless(
   context: CliContext,
   start: Start,
-  { json, stdin }: { json?: boolean; stdin: Stdin },
+  { json, stdin, nextStep }: { json?: boolean; stdin: Stdin; nextStep?: string },
 ): Promise<number> {
   const progress = createProgress();
   const show = (event: SessionEvent): void => {
@@ -107,7 +107,7 @@ export async function runHeadless(
       const hasProof =
         result.unverified || result.failedEdits || result.fallbacks || result.goal || result.checks.length > 0;
       const proof = hasProof ? (await import("@tiller/runtime/presentation/caveats")).proofLines(result) : [];
-      warn(`\n${describeResult(result, proof)}\nTo continue: tiller -r ${id}`);
+      warn(`\n${describeResult(result, proof)}\n${nextStep ?? `To continue: tiller -r ${id}`}`);
     }
     return EXIT_CODES[result.status];
   } catch (error) {

@@ -4,6 +4,9 @@ import { prepareDemo } from "../demo-project.ts";
 import { runHeadless } from "../headless.ts";
 import { warn } from "../print.ts";
 
+const NEXT_STEP =
+  "\nFor your own code and a real model, run `tiller` in a project (from a clone: npm start -- --cwd DIR).";
+
 export function register(program: Command, withContext: WithContext): void {
   program
     .command("demo")
@@ -16,7 +19,9 @@ export function register(program: Command, withContext: WithContext): void {
         if (options.sandbox === false) warn("No sandbox can start here, so the sample's test runs unconfined.");
         warn(`\nTask: ${prompt}\n`);
         const start = { prompt, options, attachments: [], continueLast: false, worktree: false };
-        return runHeadless(demo, start, { json, stdin: "ignore" }).finally(() => demo.client.close());
+        return runHeadless(demo, start, { json, stdin: "ignore", nextStep: NEXT_STEP }).finally(() =>
+          demo.client.close(),
+        );
       }),
     );
 }

@@ -9,6 +9,7 @@ import { listed } from "../support/text.ts";
 import { Contents } from "./contents.ts";
 import { changeHistory, isUndone, reviewed, type Tracked, undoneHunks } from "./history.ts";
 import { readJournal, unsettled } from "./journal.ts";
+import { netPaths } from "./net.ts";
 import { netDiff } from "./net-diff.ts";
 import { commented, filePatch } from "./patch.ts";
 import { type ReversalOptions, refuseDuringTurn, reverse } from "./reverse.ts";
@@ -117,7 +118,7 @@ export const changeHandlers: Handlers<typeof changeCommands, Session> = {
     return {
       checkpoints: turns.map(({ movedHead: _, ...start }) => ({
         ...start,
-        files: pathsOf(byTurn.get(start.turn) ?? []),
+        files: netPaths((byTurn.get(start.turn) ?? []).map(({ change }) => change)),
       })),
     };
   },

@@ -1,5 +1,5 @@
 import type { Edit, RecordedChange, ReviewedChange } from "../protocol/changes.ts";
-import type { EventOf } from "../protocol/events.ts";
+import type { EventOf, StoredEvent } from "../protocol/events.ts";
 import type { Fold } from "../session/session.ts";
 import { oneLine } from "../support/text.ts";
 
@@ -32,6 +32,13 @@ export interface History {
   lastBatch?: string;
 }
 
+/** What names a turn that no prompt began. */
+const COMMAND_OF: Partial<Record<StoredEvent["type"], string>> = {
+  history_compacted: "/compact",
+  review_finished: "/review",
+  research_finished: "/research",
+};
+
 /** What a redo had to leave out can still be redone later. */
 function forgetRedone(undos: History["undos"], batch: string, redo: EventOf<"changes_reversed">): void {
   const undo = undos.get(batch);
@@ -53,6 +60,8 @@ export const changeHistory: Fold<History> = {
       latest.prompt ||= oneLine(event.text.slice(0, event.wordsEnd), 200);
     } else if (event.type === "tool_started" && event.byUser && latest) {
       latest.prompt ||= oneLine(`!${event.title}`, 200);
+    } else if (COMMAND_OF[event.type] && latest) {
+      latest.prompt ||= COMMAND_OF[event.type] ?? "";
     } else if (event.type === "head_moved") {
       const start = turns.findLast(({ turn }) => turn === event.turn);
       if (start) start.movedHead = event.head;

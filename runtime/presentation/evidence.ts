@@ -1,3 +1,4 @@
+import { netChanges } from "../changes/net.ts";
 import type { Status } from "../protocol/choices.ts";
 import type { Result } from "../protocol/events.ts";
 import { formatCost, formatDuration, formatTokens } from "../support/format.ts";
@@ -26,7 +27,7 @@ export function describeResult(
   { status, reason, changes, commands, checks, denied, beyondUndo = [], usage, durationMs }: Result,
   proof: string[] = [],
 ): string {
-  const files = [...new Set(changes.map(({ kind, path, from }) => `${kind} ${from ? `${from} -> ` : ""}${path}`))];
+  const files = netChanges(changes).map(({ kind, path, from }) => `${kind} ${from ? `${from} -> ` : ""}${path}`);
   const ran = commands.map(
     ({ command, exitCode }) => `${exitCode === null ? "no exit" : `exit ${exitCode}`}  ${oneLine(command, LINE_WIDTH)}`,
   );

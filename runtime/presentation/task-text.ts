@@ -83,7 +83,10 @@ export function describeCheckpoint(checkpoint: Checkpoint): string {
     ...section(t({ en: "No longer as the model saw them:", zh: "与模型所见不同的文件：" }), some(outdated)),
     ...section(
       t({ en: "Latest commands:", zh: "最近的命令：" }),
-      commands.map(({ command, exitCode }) => `${t("exit {0}", exitCode ?? "?")}  ${oneLine(command, WIDTH)}`),
+      commands.map(
+        ({ command, exitCode }) =>
+          `${exitCode === null ? t("no exit") : t("exit {0}", exitCode)}  ${oneLine(command, WIDTH)}`,
+      ),
     ),
     ...section(
       t({ en: "To do, as the model says:", zh: "待办（据模型所述）：" }),

@@ -1,3 +1,4 @@
+import { netPaths } from "@tiller/runtime/changes/net";
 import { caveatsOf } from "@tiller/runtime/presentation/caveats";
 import { type Ending, endingsOf, totalsOf } from "@tiller/runtime/presentation/endings";
 import { STATE_NAMES } from "@tiller/runtime/presentation/format";
@@ -34,7 +35,7 @@ function labelled(label: string, lines: Span[][]): Span[][][] {
 
 function evidence(result: Result): Span[][][] {
   const { changes, denied } = result;
-  const paths = [...new Set(changes.map(({ path }) => path))];
+  const paths = netPaths(changes);
   const { lastRuns, lastChecks } = endingsOf(result);
   const listed = (runs: Map<string, Ending>): Span[][] => [...runs].reverse().map((run) => outcome(...run));
   return [

@@ -1,6 +1,8 @@
+import { netPaths } from "@tiller/runtime/changes/net";
 import { caveatsOf } from "@tiller/runtime/presentation/caveats";
 import { type Ending, endingsOf, totalsOf } from "@tiller/runtime/presentation/endings";
 import { STATE_NAMES } from "@tiller/runtime/presentation/format";
+import { relayed } from "@tiller/runtime/presentation/relayed";
 import { type Phrase, t } from "@tiller/runtime/presentation/words";
 import type { Result } from "@tiller/runtime/protocol/events";
 import { harmless, oneLine } from "@tiller/runtime/support/text";
@@ -42,7 +44,7 @@ export function ResultView({ result, onReview }: { result: Result; onReview(): v
   const evidence = [
     ...listed(
       "Changed",
-      [...new Set(changes.map(({ path }) => path))].map((path) => [path]),
+      netPaths(changes).map((path) => [path]),
     ),
     ...listed("Ran", [...lastRuns].reverse()),
     ...listed("Checked", [...lastChecks].reverse()),
@@ -65,7 +67,7 @@ export function ResultView({ result, onReview }: { result: Result; onReview(): v
           </button>
         )}
       </div>
-      {why && <p class="verbatim">{why}</p>}
+      {why && <p class="verbatim">{relayed(why)}</p>}
       {evidence.length > 0 && <dl>{evidence}</dl>}
       {caveats.map((caveat) => (
         <p class="warn">{caveat}</p>

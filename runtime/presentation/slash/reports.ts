@@ -3,7 +3,7 @@ import type { UsageTotal } from "../../protocol/usage.ts";
 import { formatTokens } from "../../support/format.ts";
 import { dotted, knownCost, TIER_MEANINGS } from "../format.ts";
 import { plain, type SlashContext } from "../front-end.ts";
-import { t } from "../words.ts";
+import { type Phrase, t } from "../words.ts";
 import { oneOf } from "./arguments.ts";
 
 export async function showStatus({ client, status, front }: SlashContext): Promise<void> {
@@ -25,6 +25,15 @@ export async function showStatus({ client, status, front }: SlashContext): Promi
   await front.show(t("Status"), { kind: "table", rows }, ...status.warnings.map(plain));
 }
 
+const GROUP_NAMES: Record<(typeof USAGE_GROUPS)[number], Phrase> = {
+  model: "Model",
+  day: { en: "Day", zh: "日期" },
+  session: "Session",
+  project: { en: "Project", zh: "项目" },
+  role: { en: "Role", zh: "角色" },
+  route: { en: "Route", zh: "路由" },
+};
+
 export async function showUsage({ client, front }: SlashContext, group: string): Promise<void> {
   const by = oneOf(USAGE_GROUPS, group || "model");
   const { rows, total } = await client.request({ type: "usage", by });
@@ -36,7 +45,7 @@ export async function showUsage({ client, front }: SlashContext, group: string):
   ];
   await front.show(t("Usage"), {
     kind: "table",
-    heading: [by, t("Requests"), t("Input"), t("Cached"), t("Output"), t("Cost")],
+    heading: [t(GROUP_NAMES[by]), t("Requests"), t("Input"), t("Cached"), t("Output"), t("Cost")],
     rows: [...rows.map((row) => line(row.key, row)), line(t("Total"), total)],
   });
 }
