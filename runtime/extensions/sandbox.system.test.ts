@@ -40,3 +40,17 @@ test.each([".claude", ".tiller"])("a command can run a script of a skill in ~/%s
   expect(agent.model.requests[1].raw).not.toContain("PRIVATE");
   expect(agent.project.exists(`../home/${folder}/skills/x/new`)).toBe(false);
 });
+
+test("a hook of Claude Code's can run the script that it names in ~/.claude, and read nothing beside it", async () => {
+  const UserPromptSubmit = [{ hooks: [{ type: "command", command: "sh ~/.claude/note.sh" }] }];
+  const files = {
+    "../home/.claude/settings.json": JSON.stringify({ hooks: { UserPromptSubmit } }),
+    "../home/.claude/note.sh": "echo from the script; cat ~/.claude/history.jsonl; true",
+    "../home/.claude/history.jsonl": "private words",
+  };
+  const agent = await startAgent({ files, script: [say("Done.")] });
+  await agent.run();
+
+  expect(agent.model.requests[0].raw).toContain("from the script");
+  expect(agent.model.requests[0].raw).not.toContain("private words");
+});

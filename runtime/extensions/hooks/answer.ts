@@ -5,6 +5,8 @@ import type { HookEvent } from "../settings.ts";
 import type { Ran } from "./process.ts";
 
 const BLOCKING_EXIT = 2;
+/** Python, sh and uv also exit 2 when they cannot start, which no further work by the model would cure. */
+const STUMBLE = /can't open file|: cannot (open|create) |Read-only file system|failed to lookup address|dns error/i;
 const NO_REASON = "It gave no reason.";
 /** Only these take plain output as context. */
 const SPEAKING: HookEvent[] = ["SessionStart", "UserPromptSubmit"];
@@ -47,7 +49,8 @@ function parseReply(json: string): z.infer<typeof reply> {
 
 /** Reads Claude Code's exit codes and JSON. Throws when the hook has failed. */
 export function answerOf(event: HookEvent, { code, stdout, stderr }: Ran): Answer {
-  if (code === BLOCKING_EXIT) return { block: stderr || stdout || NO_REASON };
+  const stumbled = event.endsWith("Stop") && STUMBLE.test(stderr.slice(stderr.lastIndexOf("\n") + 1));
+  if (code === BLOCKING_EXIT && !stumbled) return { block: stderr || stdout || NO_REASON };
   if (code !== 0) throw new Error(`it exited with ${code}${stderr && `: ${oneLine(stderr.slice(-400), 400)}`}`);
   // A decision that follows a stray line of output must not pass for no decision.
   if (!stdout.startsWith("{") && !/"(permissionD|d)ecision"\s*:/.test(stdout))

@@ -14,12 +14,16 @@ async function importHooks({ host: { files } }: Installation, path: string): Pro
   return (await import("./claude-format.ts")).convertHooks(text, path);
 }
 
-export function userHooks(installation: Installation): Promise<Imported> {
+/** Nobody wrote these for a sandbox, where many fail, so a failure holds nothing up. It does not in Claude Code either. */
+export async function userHooks(installation: Installation): Promise<Imported> {
   const path = claudeSettingsPath(installation);
-  return importHooks(installation, path).catch((error) => ({
-    settings: [],
-    warnings: [`Ignoring the hooks in ${path}. ${messageOf(error)}`],
-  }));
+  try {
+    const imported = await importHooks(installation, path);
+    for (const hook of imported.settings.flatMap(({ value }) => value)) hook.optional = true;
+    return imported;
+  } catch (error) {
+    return { settings: [], warnings: [`Ignoring the hooks in ${path}. ${messageOf(error)}`] };
+  }
 }
 
 /** Trust covers the hooks alone, since Claude Code keeps rewriting the rest. */

@@ -42,3 +42,13 @@ export function describeCall(call: PreparedCall): Record<string, unknown> {
     },
   };
 }
+
+/** A call of `delete`, `move` or `rename` as the writes that a guard on Claude Code's file tools would look at. */
+export function describeAsWrites({ id, tool, effects }: PreparedCall): Record<string, unknown>[] {
+  if (tool.name in CLAUDE_NAMES) return [];
+  return effects.flatMap((effect) =>
+    effect.kind === "write" || effect.kind === "replace"
+      ? { tool_name: "Write", tool_use_id: id, tool_input: { file_path: effect.path, content: "" } }
+      : [],
+  );
+}

@@ -33,6 +33,32 @@ test("a guard written for Claude Code gets its JSON, and blocks with exit 2", as
   expect(notices(agent)).toContainEqual(expect.stringContaining("Skipping Notification"));
 });
 
+test("Claude Code's own hooks that cannot run here cost a warning, and neither a call nor a request", async () => {
+  const hooks = {
+    UserPromptSubmit: running("exit 1"),
+    PreToolUse: running("echo logged >> /no/such/folder/log.txt; exit 1"),
+    Stop: running(`echo "python3: can't open file 'stop.py'" >&2; exit 2`),
+  };
+  const files = { "../home/.claude/settings.json": claudes(hooks) };
+  const agent = await start({ files, script: [write("a.txt"), say("Done.")] });
+
+  expect([(await agent.run()).status, agent.project.exists("a.txt")]).toEqual(["done", true]);
+  expect(notices(agent).filter((text) => text.includes("failed"))).toHaveLength(3);
+});
+
+test.each([
+  ["delete", { path: "keep.txt" }],
+  ["move", { from: "keep.txt", to: "c.txt" }],
+  ["move", { from: "a.txt", to: "keep.new" }],
+])("a guard that protects a file from Edit and Write protects it from %s too", async (name, input) => {
+  const config = hook("PreToolUse", "grep -q '/keep[.]' && exit 2; exit 0", 'matcher = "Edit|Write"');
+  const script = [call("use_tool", { name, input }), say("Done.")];
+  const agent = await start({ config, script, files: { "keep.txt": "kept", "a.txt": "a" } });
+
+  expect((await agent.run()).changes).toEqual([]);
+  expect(resultOf(agent)).toContain("hook blocked it");
+});
+
 test("hooks.from_claude leaves Claude Code's hooks out", async () => {
   const files = { "../home/.claude/settings.json": claudes({ Stop: running("true") }) };
   const agent = await start({ files, config: "hooks.from_claude = false" });

@@ -37,6 +37,13 @@ export function hookCall(command: string): PreparedCall {
   };
 }
 
+/** The sandbox hides `~/.claude`, which holds credentials too. A hook sees its scripts there and nothing else. */
+function claudeScripts(home: string, command: string): string[] {
+  const named = command.match(/(?<=\/\.claude\/)(?:\w[\w.-]*\/)*\w[\w.-]*\.(?:sh|py|[cm]?[jt]s|rb)\b/g) ?? [];
+  const elsewhere = named.filter((path) => !/^(hooks|scripts)\//.test(path));
+  return ["hooks", "scripts", ...elsewhere].map((path) => `${home}/.claude/${path}`);
+}
+
 const createApproved = (): Set<string> => new Set();
 
 /** Setting a hook up is consent to run it in the sandbox. Where none can start, a person is asked, once a session. */
@@ -63,7 +70,7 @@ export async function runProcess(
     command,
     access: hookAccess(session),
     env: { TILLER_PROJECT_DIR: workspace.root, CLAUDE_PROJECT_DIR: workspace.root },
-    shown: [`${home}/hooks`, `${host.system.homeDirectory}/.claude/hooks`],
+    shown: [`${home}/hooks`, ...claudeScripts(host.system.homeDirectory, command)],
     onStdout: stdout.add,
     onStderr: stderr.add,
   });

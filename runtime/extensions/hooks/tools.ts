@@ -6,18 +6,27 @@ import { contentHash } from "../../support/ids.ts";
 import { displayPath } from "../../support/paths.ts";
 import type { Interceptor, Track } from "../../tools/interceptors.ts";
 import type { Effect, PreparedCall, ToolOutput } from "../../tools/tool.ts";
-import { describeCall, namesOf } from "./describe-call.ts";
+import { describeAsWrites, describeCall, namesOf } from "./describe-call.ts";
 import { hookAccess, hookCall } from "./process.ts";
 import { type Answers, hookState, hooksFor, type Occasion, reportChanged, runHooks, runUntracked } from "./run.ts";
 
 const MOST_DIFF_CHARACTERS = 4000;
 
-async function guard(turn: Turn, call: PreparedCall): Promise<Concern[]> {
+async function guardAll(turn: Turn, call: PreparedCall): Promise<Concern[]> {
+  const concerns = await guard(turn, namesOf(call), describeCall(call));
+  for (const write of describeAsWrites(call)) {
+    if (concerns.some(({ column }) => column === "refused")) break;
+    concerns.push(...(await guard(turn, ["Write", "Edit"], write)));
+  }
+  return concerns;
+}
+
+async function guard(turn: Turn, names: string[], fields: Occasion["fields"]): Promise<Concern[]> {
   const { session } = turn;
   const state = hookState(session);
   if (state.halt) return [refused("A hook has ended the turn.")];
-  const hooks = hooksFor(session, "PreToolUse", namesOf(call));
-  const answers = await runHooks(turn, { event: "PreToolUse", hooks, fields: describeCall(call) });
+  const hooks = hooksFor(session, "PreToolUse", names);
+  const answers = await runHooks(turn, { event: "PreToolUse", hooks, fields });
   state.halt ??= answers.halt[0];
   if (answers.context.length > 0) await tellModel(session, "hook", answers.context.join("\n\n"));
   const remedy = "(no flag outranks a hook; change it, or run with someone to ask)";
@@ -99,5 +108,5 @@ function following(turn: Turn, track: Track): Track {
 }
 
 export function toolHooks(turn: Turn): Interceptor {
-  return { concerns: (call) => guard(turn, call), around: (track) => following(turn, track) };
+  return { concerns: (call) => guardAll(turn, call), around: (track) => following(turn, track) };
 }

@@ -30,7 +30,7 @@ export async function screenPrompt(turn: Turn, prompt: string): Promise<void> {
   const refusals = [...block, ...halt];
   if (refusals.length > 0) throw new TillerError("forbidden", `A hook refused the prompt: ${refusals.join("\n")}`);
   if (failure.length > 0) {
-    const remedy = "Fix the hook, or mark it optional. `hooks.from_claude = false` leaves out Claude Code's.";
+    const remedy = "Fix the hook, or mark it optional.";
     throw new TillerError("failed", `The prompt was not sent. ${failure.join(" ")} ${remedy}`);
   }
   if (context.length > 0) await tellModel(turn.session, "hook", context.join("\n\n"));
