@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { WithContext } from "../command.ts";
-import { addReversalOptions, type ReversalFlags, runReversal, sessionFor } from "../review.ts";
+import { addReversalOptions, type ReversalFlags, runReversal } from "../reversal.ts";
+import { sessionFor } from "../review.ts";
 
 export function register(program: Command, withContext: WithContext): void {
   addReversalOptions(program.command("redo").description("reverse the last undo"))

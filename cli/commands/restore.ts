@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { WithContext } from "../command.ts";
-import { addReversalOptions, type ReversalFlags, runReversal, sessionFor } from "../review.ts";
+import { addReversalOptions, type ReversalFlags, runReversal } from "../reversal.ts";
+import { sessionFor } from "../review.ts";
 import { wholeNumber } from "../run-options.ts";
 
 interface Flags extends ReversalFlags {

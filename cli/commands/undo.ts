@@ -1,7 +1,8 @@
 import { absolutePath } from "@tiller/runtime/support/paths";
 import type { Command } from "commander";
 import type { WithContext } from "../command.ts";
-import { addReversalOptions, type ReversalFlags, runReversal, sessionFor } from "../review.ts";
+import { addReversalOptions, type ReversalFlags, runReversal } from "../reversal.ts";
+import { sessionFor } from "../review.ts";
 import { wholeNumber } from "../run-options.ts";
 
 interface Flags extends ReversalFlags {

@@ -1,7 +1,7 @@
-import { codeOf, messageOf, TillerError } from "../support/errors.ts";
 import { isTable, parseJson } from "../support/json.ts";
 import { harmless, oneLine } from "../support/text.ts";
-import { type Endpoint, isLoopback } from "./endpoint.ts";
+import { ANY_RETRIES, explainConnection, FEW_RETRIES } from "./connection-failures.ts";
+import type { Endpoint } from "./endpoint.ts";
 import type { ModelErrorKind } from "./model.ts";
 import { amount } from "./wire/json.ts";
 import { Refusal } from "./wire/refusal.ts";
@@ -26,14 +26,11 @@ export interface Failure {
   said?: string;
 }
 
-const ANY = Number.POSITIVE_INFINITY;
-const FEW = 2;
-
 const STREAM_PROBLEMS: Record<StreamError["problem"], Pick<Failure, "patience" | "remedy">> = {
-  first_byte: { patience: FEW, remedy: "If the model is just slow, raise that limit." },
-  idle: { patience: ANY, remedy: "If the model is just slow, raise that limit." },
-  broken: { patience: ANY, remedy: "Try again later." },
-  garbled: { patience: FEW, remedy: "Check the provider's protocol and base URL." },
+  first_byte: { patience: FEW_RETRIES, remedy: "If the model is just slow, raise that limit." },
+  idle: { patience: ANY_RETRIES, remedy: "If the model is just slow, raise that limit." },
+  broken: { patience: ANY_RETRIES, remedy: "Try again later." },
+  garbled: { patience: FEW_RETRIES, remedy: "Check the provider's protocol and base URL." },
   endless: { patience: 0, remedy: "Set `max_output` for the model." },
 };
 
@@ -99,7 +96,7 @@ function explainRefusal(endpoint: Endpoint, refusal: Refusal, shown: (text: stri
       remedy,
       waitMs,
       said: `${said} ${/"code":"(\w+)"/.exec(json)?.[1] ?? ""}`,
-      patience: again ? ANY : 0,
+      patience: again ? ANY_RETRIES : 0,
       unbilled: refusal.status !== undefined,
     };
   };
@@ -174,39 +171,4 @@ function requestedWait(headers: Headers | undefined, json: string, now: number):
   ];
   const wait = waits.find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));
-}
-
-function explainConnection({ url, preset }: Endpoint, error: unknown, shown: (text: string) => string): Failure {
-  let cause = error;
-  while (cause instanceof Error && !codeOf(cause) && cause.cause instanceof Error) cause = cause.cause;
-  // The host itself refused, as Deno does without a network permission, and its message has the remedy.
-  if (cause instanceof TillerError) throw cause;
-  const code = codeOf(cause) ?? "";
-  const message = messageOf(cause);
-  const reason = `The connection to ${url.host} failed: ${shown(message.includes(code) ? message : `${message} (${code})`)}`;
-  const unsent = (patience: number, remedy: string): Failure => ({
-    kind: "unavailable",
-    reason,
-    remedy,
-    patience,
-    unbilled: true,
-    offline: patience > 0,
-  });
-  const text = `${code} ${message.replaceAll(url.hostname, "")}`;
-
-  if (/CERT|certificate/i.test(text)) {
-    return unsent(0, "If a company authority signs it, set NODE_EXTRA_CA_CERTS to that authority's PEM file.");
-  }
-  if (/\bproxy\b/i.test(text)) return unsent(FEW, "Check HTTPS_PROXY, or list the host in NO_PROXY.");
-  if (/EPROTO|WRONG_VERSION|HPE_/.test(text))
-    return unsent(0, "Check whether the base URL should start with http:// or https://.");
-  if (/ECONNREFUSED|connection refused/i.test(text)) {
-    if (!isLoopback(url)) return unsent(FEW + 1, "Check the base URL and that the server is up.");
-    return unsent(
-      FEW,
-      `Nothing is listening there. Start the server${preset.start ? ` (\`${preset.start}\`)` : ""}, or correct the base URL.`,
-    );
-  }
-  if (/ENOTFOUND|dns error/.test(text)) return unsent(FEW + 1, "Check the base URL and your network.");
-  return { ...unsent(ANY, "Check your network, then continue the session."), unbilled: false };
 }
