@@ -30,7 +30,10 @@ export async function greet(app: App): Promise<void> {
   // Config that waits for trust always comes with a warning.
   if (feed.status.warnings.length > 0 && !options.trust) await offerTrust(app);
   const { model, warnings } = await feed.refresh();
-  if (warnings.length > 0) app.say(warnings.join("\n"));
+  if (warnings.length > 0) {
+    const { relayed } = await import("@tiller/runtime/presentation/relayed");
+    app.say(relayed(warnings.join("\n")));
+  }
   if (prompt) {
     await (await import("./submit.ts")).submit(app, "prompt", { text: prompt, whole: prompt, images: [], attachments });
     return;

@@ -1,4 +1,5 @@
 import type { Feed } from "@tiller/runtime/presentation/feed";
+import { relayed } from "@tiller/runtime/presentation/relayed";
 import { messageOf } from "@tiller/runtime/support/errors";
 import { useEffect, useState } from "preact/hooks";
 import type { App } from "./app.ts";
@@ -18,7 +19,7 @@ export function useLoaded<Value>(
     let wanted = true;
     load()?.then(
       (value) => wanted && setState({ value }),
-      (error) => wanted && setState(({ value }) => ({ value, problem: messageOf(error) })),
+      (error) => wanted && setState(({ value }) => ({ value, problem: relayed(messageOf(error)) })),
     );
     return () => {
       wanted = false;

@@ -1,7 +1,4 @@
-/**
- * Sentences that the agent writes in English, for the model and the log as well as the user. `{0}` stands for a value.
- * The first that fits is used, so a longer form comes before the one that it extends.
- */
+/** Sentences that the agent writes in English, for the model and the log as well as the user. `{0}` stands for a value. */
 export const relayedChinese: Record<string, string> = {
   // Why a call needs approval.
   "It changes {0}, outside the workspace.": "将修改工作区之外的 {0}。",
@@ -102,4 +99,93 @@ export const relayedChinese: Record<string, string> = {
   "Set {0}, or run `tiller setup`.": "请设置 {0}，或运行 `tiller setup`。",
   "Could not list the models at {0}: {1}": "无法列出 {0} 的模型：{1}",
   "Check the URL and the key.": "请检查地址和密钥。",
+
+  // Why a turn stopped short.
+  "Stopped because the cost is unknown, so the cost limit cannot be kept.": "费用未知，无法遵守费用上限，因此已停止。",
+  "Stopped because the same calls gave the same results {0} times in a row.":
+    "相同的调用连续 {0} 次得到相同结果，因此已停止。",
+  "Stopped at the time limit of {0} s.": "已达到 {0} 秒的时间上限。",
+  "The provider paused the reply {0} times in a row.": "服务商连续 {0} 次暂停了回复。",
+  "The model gave no usable reply {0} times in a row.": "模型连续 {0} 次没有给出可用的回复。",
+  "The reply hit the output limit {0} times in a row.": "回复连续 {0} 次达到输出上限。",
+  "Raise the model's max_output or lower its effort.": "请调高模型的 max_output，或降低思考强度。",
+  "The model declined to answer.": "模型拒绝回答。",
+  "Try rewording the task.": "请换一种方式描述任务。",
+  "The goal is not met: the model stopped {0} times without progress.": "目标未达成：模型 {0} 次停下且没有进展。",
+  "The goal is not met: the review disagreed {0} times.": "目标未达成：审查 {0} 次不认可。",
+  "Nothing was compacted.": "没有压缩任何内容。",
+  "This does not fit the {0}-token window of {1}.": "内容超出了 {1} 的 {0} token 上下文。",
+  "Compaction could not make it fit.": "压缩之后仍然放不下。",
+  "The conversation is over the {0} tokens that {1} can read.": "对话超过了 {1} 能读取的 {0} 个 token。",
+  "Start a new session.": "请开始新会话。",
+  "Set `max_output` for the model.": "请为该模型设置 `max_output`。",
+  "A key works only in its own region, China or global.": "密钥只在其所属区域（中国或全球）有效。",
+  "It redirects to {0}, where the key was not sent.": "它重定向到 {0}，密钥未发往那里。",
+  "Correct the base URL.": "请更正服务地址。",
+  "That is not an event stream.": "返回的不是事件流。",
+  "If a company authority signs it, set NODE_EXTRA_CA_CERTS to that authority's PEM file.":
+    "如果证书由公司的机构签发，请把 NODE_EXTRA_CA_CERTS 设为该机构的 PEM 文件。",
+  "Check whether the base URL should start with http:// or https://.":
+    "请确认服务地址应以 http:// 还是 https:// 开头。",
+  "Restart Ollama with OLLAMA_CONTEXT_LENGTH=64000 or more.":
+    "请用 OLLAMA_CONTEXT_LENGTH=64000 或更大的值重启 Ollama。",
+  "The base URL often ends in /v1.": "服务地址通常以 /v1 结尾。",
+  "Removed {0}, which belonged to the earlier set-up.": "已移除属于先前设置的 {0}。",
+  "{0} is set, and outranks the config file.": "{0} 已设置，且优先于配置文件。",
+  "The key was stored, but {0} outranks it.": "密钥已保存，但 {0} 优先于它。",
+  "Tiller ended before this turn did.": "Tiller 在这一轮结束之前退出了。",
+  "Skipped {0} in this session's log.": "已跳过此会话日志中的 {0}。",
+  "The rest is loaded.": "其余内容已载入。",
+  "If that process is gone, remove {0}.": "如果该进程已不存在，请删除 {0}。",
+  "Cannot store the session under {0}: {1}.": "无法把会话保存到 {0}：{1}。",
+
+  // What undo and checkpoints say.
+  "it has been removed or moved since": "它之后已被删除或移动",
+  "something else is now at {0}": "{0} 处现在是别的内容",
+  "it is a folder now": "它现在是目录",
+  "its content was dropped to keep the checkpoint store under its quota": "为使检查点存储不超出配额，它的内容已被丢弃",
+  "something else has been put there since": "之后那里放入了别的内容",
+  "it has been changed since, and removing it would lose that": "它之后又有改动，删除会丢失这些改动",
+  "it has been changed since, in the same place": "同一位置之后又有改动",
+  "{0} is no longer a folder": "{0} 已不再是目录",
+  "it is a folder that holds other files now": "该目录现在含有其他文件",
+  "These changed while a command ran, and Tiller cannot tell its work from a save of yours: {0}.":
+    "这些文件在命令运行期间发生了变化，Tiller 无法区分是命令所为还是你保存的：{0}。",
+  "Redo brings back whatever undo takes.": "撤销的内容都可以通过重做恢复。",
+  "You have accepted changes to {0}.": "你已接受对 {0} 的改动。",
+  "The agent committed or moved HEAD in turn {0} ({1} to {2}).": "代理在第 {0} 轮提交或移动了 HEAD（从 {1} 到 {2}）。",
+  "Undo changes files only: commits, the index and the stash stay as they are.":
+    "撤销只改动文件：提交、暂存区和 stash 保持不变。",
+  "Checkpoints skipped these, so they stay as they are: {0}.": "检查点跳过了这些内容，因此它们保持不变：{0}。",
+  "Checkpoints skip these, so undo cannot bring them back:": "检查点会跳过这些内容，因此撤销无法恢复它们：",
+  "Whatever these calls did outside the workspace stays: {0}.": "这些调用在工作区之外的影响不会撤销：{0}。",
+  "Not run, because no checkpoint could be taken first: {0}": "未运行，因为无法先建立检查点：{0}",
+  "Could not clear old checkpoints: {0}": "无法清理旧检查点：{0}",
+  "What {0} changed could not be recorded for undo: {1}": "无法记录 {0} 的改动以供撤销：{1}",
+  "Tiller tries again before the next change or undo.": "Tiller 会在下一次改动或撤销之前重试。",
+  "Stopped part way: {0}": "中途停止：{0}",
+  "Once that is dealt with, `tiller changes` puts every file back as it was.":
+    "解决之后，`tiller changes` 会把所有文件恢复原状。",
+  "Stopped, and put every file back as it was: {0}.": "已停止，所有文件已恢复原状：{0}。",
+  "Try again once that is dealt with.": "解决之后请重试。",
+  "Tiller ended in the middle of an undo, a redo or a merge.": "Tiller 在撤销、重做或合并的中途退出了。",
+  "The files are back as they were before it{0}.": "文件已恢复到此前的状态{0}。",
+  "Tiller ended during {0}.": "Tiller 在执行 {0} 期间退出了。",
+  "What has changed since that began can be undone: {0}.": "从那时起的改动可以撤销：{0}。",
+  "Tiller ended while changing files, and cannot tell how far it got: {0}.":
+    "Tiller 在修改文件时退出，无法确定进行到了哪一步：{0}。",
+  "Check them.": "请检查这些文件。",
+  "Start in a project's folder.": "请在项目目录中启动。",
+
+  // Worktrees.
+  "--worktree works only in a git repository.": "--worktree 只能在 git 仓库中使用。",
+  "--worktree needs a commit to start from.": "--worktree 需要一个起始提交。",
+  "Commit first.": "请先提交。",
+  "Git could not make the worktree.": "Git 无法创建工作树。",
+  "Working on branch {0} in {1}.": "正在 {1} 的分支 {0} 上工作。",
+  "Copied there: {0}.": "已复制过去：{0}。",
+  "Uncommitted changes in {0} stay there and are not part of it.": "{0} 中未提交的改动留在原处，不包含在内。",
+  "Continue with {0}; review with {1}.": "用 {0} 继续；用 {1} 审阅。",
+  "To merge, commit in the worktree, then run in {0}: {1}": "要合并，请先在工作树中提交，再在 {0} 中运行：{1}",
+  "To clean up: {0}": "清理方法：{0}",
 };

@@ -3,10 +3,12 @@ import { afterEach, expect, test } from "vitest";
 import { approvalMenu } from "./approval.ts";
 import { relayed, relayedSummary } from "./relayed.ts";
 import { relayedChinese } from "./relayed-chinese.ts";
+import { rarerChinese } from "./relayed-rarer-chinese.ts";
 import { setLanguage } from "./words.ts";
 
 afterEach(() => setLanguage("en"));
 
+const sentences = { ...relayedChinese, ...rarerChinese };
 const reasonsShown = (...reasons) => approvalMenu({ tool: "bash", command: "x", reasons, rules: [] }).body.at(-1).text;
 
 test("the agent's sentences are translated with their values, and unknown ones are kept", () => {
@@ -18,13 +20,24 @@ test("the agent's sentences are translated with their values, and unknown ones a
   expect(["5 lines", "no matches", "+1 -1"].map(relayedSummary)).toEqual(["5 行", "无匹配", "+1 -1"]);
 });
 
+test("no sentence is taken for another, or loses a value", () => {
+  setLanguage("zh");
+  const filled = (form) => form.replace(/\{(\d)\}/g, "<$1>");
+  for (const [english, chinese] of Object.entries(sentences)) {
+    expect(relayed(filled(english))).toBe(filled(chinese));
+    expect(chinese.match(/\{\d\}/g)?.sort(), english).toEqual(english.match(/\{\d\}/g)?.sort());
+  }
+});
+
 test("every translated sentence is one that the agent still writes", () => {
-  const runtime = `${import.meta.dirname}/..`;
-  const source = readdirSync(runtime, { recursive: true })
-    .filter((path) => path.endsWith(".ts") && !/^presentation|node_modules|\.test\./.test(path))
-    .map((path) => readFileSync(`${runtime}/${path}`, "utf8").replaceAll("\\`", "`"))
-    .join("");
-  const parts = Object.keys(relayedChinese).flatMap((english) => english.split(/\{\d\}/));
+  const root = `${import.meta.dirname}/../..`;
+  const source = ["runtime", "adapters", "http"]
+    .flatMap((folder) => readdirSync(`${root}/${folder}`, { recursive: true }).map((path) => `${folder}/${path}`))
+    .filter((path) => path.endsWith(".ts") && !/^runtime.presentation|node_modules|\.test\./.test(path))
+    .map((path) => readFileSync(`${root}/${path}`, "utf8").replaceAll("\\`", "`"))
+    .join("")
+    .replace(/[`"] \+\s+[`"]/g, "");
+  const parts = Object.keys(sentences).flatMap((english) => english.split(/\{\d\}/));
   expect(parts.filter((part) => !source.includes(part.replace(/^ |[. ]$/g, "")))).toEqual([]);
 });
 

@@ -1,5 +1,6 @@
 import { escapeRegExp } from "../support/text.ts";
 import { relayedChinese } from "./relayed-chinese.ts";
+import { rarerChinese } from "./relayed-rarer-chinese.ts";
 import { inChinese, t } from "./words.ts";
 
 const LONGEST_SENTENCE = 600;
@@ -12,9 +13,16 @@ function patternOf(english: string): RegExp {
   return new RegExp(`^${parts.join("(.*?)")}$`);
 }
 
+function fixedLength(english: string): number {
+  return english.replace(/\{\d\}/g, "").length;
+}
+
 function translate(sentence: string): string {
   if (sentence.length > LONGEST_SENTENCE) return sentence;
-  forms ??= Object.entries(relayedChinese).map(([english, chinese]) => [patternOf(english), chinese]);
+  // The longest first, since a short form may fit a sentence that extends it.
+  forms ??= Object.entries({ ...relayedChinese, ...rarerChinese })
+    .sort(([a], [b]) => fixedLength(b) - fixedLength(a))
+    .map(([english, chinese]) => [patternOf(english), chinese]);
   for (const [pattern, chinese] of forms) {
     const values = pattern.exec(sentence)?.slice(1);
     if (values) return t({ en: sentence, zh: chinese }, ...values.map((value) => (value === "It" ? "该命令" : value)));

@@ -1,7 +1,6 @@
+import { excerptOf, FAILURE_LINES, noteOn } from "@tiller/runtime/presentation/calls";
 import type { Card } from "@tiller/runtime/presentation/cards";
-import { dotted } from "@tiller/runtime/presentation/format";
-import { settledOutput } from "@tiller/runtime/presentation/output";
-import { relayed, relayedSummary } from "@tiller/runtime/presentation/relayed";
+import { relayed } from "@tiller/runtime/presentation/relayed";
 import type { Item, ItemOf } from "@tiller/runtime/presentation/transcript";
 import { t } from "@tiller/runtime/presentation/words";
 import { oneLine } from "@tiller/runtime/support/text";
@@ -19,7 +18,7 @@ export interface Fold {
 }
 
 /** The rows that show while an item is folded. */
-const FOLDED = { diff: 14, prompt: 12, ownOutput: 20, liveOutput: 5, failure: 3 };
+const FOLDED = { diff: 14, prompt: 12, ownOutput: 20, liveOutput: 5 };
 
 const CALL_MARKS = {
   running: span("● ", theme.accent),
@@ -39,28 +38,22 @@ function head(rows: Row[], most: number, fold: Fold): Row[] {
 }
 
 function outputRows(call: ItemOf<"tool">, width: number, fold: Fold): Row[] {
-  const usual = call.state === "running" ? FOLDED.liveOutput : call.state === "done" ? 0 : FOLDED.failure;
+  const usual = call.state === "running" ? FOLDED.liveOutput : call.state === "done" ? 0 : FAILURE_LINES;
   const most = call.byUser ? FOLDED.ownOutput : usual;
   if (!call.text.trim() || (most === 0 && !fold.open)) return [];
-  const lines = settledOutput(call.text)
-    .replace(/\n\[exit \d+\]$/, "")
-    .split("\n");
-  // A command says most at its end, and any other tool at its start.
-  const isCommand = call.state === "running" || call.details.command !== undefined;
-  const shown = fold.open ? lines : isCommand ? lines.slice(-most) : lines.slice(0, most);
-  const text = [span(shown.join("\n"), fold.open || call.byUser ? theme.plain : theme.muted)];
+  const excerpt = excerptOf(call, fold.open ? Infinity : most);
+  const text = [span(excerpt.lines.join("\n"), fold.open || call.byUser ? theme.plain : theme.muted)];
   const rows = wrap(text, width - 2);
-  const kept = fold.open ? rows : isCommand ? rows.slice(-2 * most) : rows.slice(0, 2 * most);
-  const hidden = lines.length - shown.length + rows.length - kept.length;
+  const kept = fold.open ? rows : excerpt.isEnd ? rows.slice(-2 * most) : rows.slice(0, 2 * most);
+  const hidden = excerpt.hidden + rows.length - kept.length;
   const more = hidden > 0 ? [moreRow(hidden, fold)] : [];
   const bar = span("│ ", theme.muted);
-  return indent(isCommand ? [...more, ...kept] : [...kept, ...more], bar, bar);
+  return indent(excerpt.isEnd ? [...more, ...kept] : [...kept, ...more], bar, bar);
 }
 
 function callRows(call: ItemOf<"tool">, width: number, fold: Fold): Row[] {
-  const { summary, exitCode, diff, command } = call.details;
-  const ending = call.state === "denied" ? t("denied") : exitCode ? t("exit {0}", exitCode) : undefined;
-  const note = dotted(summary && relayedSummary(summary), !summary?.includes(`${exitCode}`) && ending);
+  const { diff, command } = call.details;
+  const note = noteOn(call);
   const aside = clip([span(note && `  ${note}`, theme.muted)], Math.floor(width / 3));
   const subject = clip([span(`${call.tool} `, theme.bold), span(call.title)], width - 2 - spansWidth(aside));
   const isCut = command && (command.includes("\n") || subject.at(-1)?.text !== command);

@@ -8,11 +8,13 @@ interface FoldProps {
   beside?: ComponentChildren;
   /** How it stands until the user touches it. */
   open?: boolean;
+  /** Drawn only while it is folded. */
+  folded?: ComponentChildren;
   /** Not drawn while it is folded. */
   children: ComponentChildren;
 }
 
-export function Fold({ summary, beside, open = false, children }: FoldProps): VNode {
+export function Fold({ summary, beside, open = false, folded, children }: FoldProps): VNode {
   const [chosen, setChosen] = useState<boolean>();
   const isOpen = chosen ?? open;
   return (
@@ -24,7 +26,7 @@ export function Fold({ summary, beside, open = false, children }: FoldProps): VN
         </button>
         {beside}
       </div>
-      {isOpen && <div class="stack">{children}</div>}
+      {isOpen ? <div class="stack">{children}</div> : folded}
     </div>
   );
 }

@@ -1,5 +1,6 @@
-import { dotted } from "@tiller/runtime/presentation/format";
+import { excerptOf, FAILURE_LINES, noteOn } from "@tiller/runtime/presentation/calls";
 import { grammars } from "@tiller/runtime/presentation/highlight";
+import { relayed } from "@tiller/runtime/presentation/relayed";
 import type { Item, ItemOf } from "@tiller/runtime/presentation/transcript";
 import { t } from "@tiller/runtime/presentation/words";
 import type { Todo } from "@tiller/runtime/protocol/tools";
@@ -25,11 +26,13 @@ const TODO_MARKS = { pending: MARKS.idle, doing: { name: "circle", tone: "accent
 const TODO_STATES = { pending: "Queued", doing: "Working", done: "Done" } as const;
 const LEVELS = { info: "muted", warning: "warn", error: "bad" };
 
-export function todoCount(todos: Todo[]): string {
-  return t(
-    { en: "Todos {0}/{1}", zh: "待办 {0}/{1}" },
-    todos.filter(({ status }) => status === "done").length,
-    todos.length,
+export function TodoHeading({ todos }: { todos: Todo[] }): VNode {
+  const done = todos.filter(({ status }) => status === "done");
+  return (
+    <>
+      <b>{t({ en: "Todos {0}/{1}", zh: "待办 {0}/{1}" }, done.length, todos.length)}</b>
+      <span class="name">{todos.find(({ status }) => status === "doing")?.text}</span>
+    </>
   );
 }
 
@@ -46,29 +49,24 @@ export function Todos({ todos }: { todos: Todo[] }): VNode {
   );
 }
 
-function call({
-  tool,
-  title,
-  state,
-  text,
-  byUser,
-  details: { summary, exitCode, diff, command },
-}: ItemOf<"tool">): VNode {
-  const note = dotted(
-    summary,
-    state === "denied" && t("denied"),
-    !!exitCode && !summary?.includes(`${exitCode}`) && t("exit {0}", exitCode),
-  );
+function call(item: ItemOf<"tool">): VNode {
+  const { tool, title, state, text, byUser } = item;
+  const { diff, command } = item.details;
+  const why = (state === "failed" || state === "denied") && excerptOf(item, FAILURE_LINES).lines.join("\n");
   const heading = (
     <>
       <Icon {...CALL_MARKS[state]} label={t(CALL_STATES[state])} />
       <b>{tool}</b>
       <span class="name mono">{harmless(title)}</span>
-      <small>{note}</small>
+      <small class="note">{noteOn(item)}</small>
     </>
   );
   return (
-    <Fold summary={heading} open={byUser || Boolean(diff) || (state === "running" && text !== "")}>
+    <Fold
+      summary={heading}
+      folded={why && <pre class="excerpt">{harmless(why)}</pre>}
+      open={byUser || Boolean(diff) || (state === "running" && text !== "")}
+    >
       {command && command !== title && <Code text={command} language="bash" />}
       {diff && <Diff patch={diff} named={false} rows={FOLDED_DIFF_ROWS} />}
       {(!diff || command) && <Log text={text || t("No output")} />}
@@ -76,7 +74,7 @@ function call({
   );
 }
 
-function body(app: App, item: Item, streaming: boolean): VNode {
+function body(app: App, item: Item, streaming: boolean): VNode | null {
   switch (item.kind) {
     case "user":
       return (
@@ -101,15 +99,23 @@ function body(app: App, item: Item, streaming: boolean): VNode {
         </Fold>
       );
     case "tool":
-      return call(item);
+      // The list that it wrote comes next, and says the same.
+      return item.tool === "todo" && item.state === "done" ? null : call(item);
     case "todos":
       return (
-        <Fold summary={<b>{todoCount(item.todos)}</b>}>
+        <Fold
+          summary={
+            <>
+              <Icon {...MARKS.good} />
+              <TodoHeading todos={item.todos} />
+            </>
+          }
+        >
           <Todos todos={item.todos} />
         </Fold>
       );
     case "card": {
-      const heading = <span class={`verbatim ${LEVELS[item.level ?? "info"]}`}>{harmless(item.heading)}</span>;
+      const heading = <span class={`verbatim ${LEVELS[item.level ?? "info"]}`}>{harmless(relayed(item.heading))}</span>;
       return item.body?.length ? (
         <Fold summary={heading} open={!item.folded}>
           <Contents contents={item.body} />

@@ -1,4 +1,5 @@
 import { dotted } from "@tiller/runtime/presentation/format";
+import { relayed } from "@tiller/runtime/presentation/relayed";
 import { goalHeading, goalLines } from "@tiller/runtime/presentation/task-text";
 import { agentStatus } from "@tiller/runtime/presentation/team-text";
 import { t } from "@tiller/runtime/presentation/words";
@@ -8,7 +9,7 @@ import { type SessionProps, useLoaded, useTicks } from "../hooks.ts";
 import { Icon, IconButton } from "../icons.tsx";
 import { MARKS, STATE_MARKS } from "../marks.ts";
 import { Fold } from "./fold.tsx";
-import { Todos, todoCount } from "./item.tsx";
+import { TodoHeading, Todos } from "./item.tsx";
 
 function Activity({ app, feed }: SessionProps): VNode | null {
   const { workingSince, retry, pending, running } = feed.transcript;
@@ -19,7 +20,9 @@ function Activity({ app, feed }: SessionProps): VNode | null {
   return (
     <div class="row activity">
       <Icon {...MARKS.busy} />
-      <small class="name grow">{retry ? dotted(t("Retrying"), retry.reason) : dotted(t("Working"), elapsed)}</small>
+      <small class="name grow">
+        {retry ? dotted(t("Retrying"), relayed(retry.reason)) : dotted(t("Working"), elapsed)}
+      </small>
       {[...running.values()].some(({ tool }) => tool === "bash") && (
         <button
           type="button"
@@ -84,14 +87,7 @@ export function Progress({ app, feed }: SessionProps): VNode {
         </Fold>
       )}
       {todos.some(({ status }) => status !== "done") && (
-        <Fold
-          summary={
-            <>
-              <b>{todoCount(todos)}</b>
-              <span class="name">{todos.find(({ status }) => status === "doing")?.text}</span>
-            </>
-          }
-        >
+        <Fold summary={<TodoHeading todos={todos} />}>
           <Todos todos={todos} />
         </Fold>
       )}

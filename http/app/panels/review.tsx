@@ -194,7 +194,8 @@ function Timeline(props: Props): VNode {
 
 export function View(session: SessionProps): VNode {
   const [timeline, setTimeline] = useState(false);
-  const [split, setSplit] = useState(innerWidth >= SPLIT_FROM_PX);
+  const [chosen, setSplit] = useState<boolean>();
+  const split = chosen ?? innerWidth >= SPLIT_FROM_PX;
   return (
     <>
       <div class="row toolbar spread">

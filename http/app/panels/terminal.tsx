@@ -1,3 +1,4 @@
+import { relayed } from "@tiller/runtime/presentation/relayed";
 import { t } from "@tiller/runtime/presentation/words";
 import { messageOf } from "@tiller/runtime/support/errors";
 import { FitAddon } from "@xterm/addon-fit";
@@ -84,7 +85,7 @@ export function View({ app, feed }: SessionProps): VNode {
     page.defaultView?.addEventListener("resize", () => fit.fit(), leaving);
     connect(app, feed.status.cwd, terminal, leaving.signal).then(
       () => leaving.signal.aborted || setEnding(t({ en: "The shell has exited.", zh: "Shell 已退出。" })),
-      (error) => setEnding(messageOf(error)),
+      (error) => setEnding(relayed(messageOf(error))),
     );
     return () => {
       leaving.abort();

@@ -3,6 +3,7 @@ import type { Command, CommandReply } from "../../protocol/commands.ts";
 import { oneLine } from "../../support/text.ts";
 import { dotted, formatAge } from "../format.ts";
 import { type Choice, type Content, plain, type SlashContext } from "../front-end.ts";
+import { relayed } from "../relayed.ts";
 import { type Phrase, t } from "../words.ts";
 import { turnNumber } from "./arguments.ts";
 import { confirm } from "./confirm.ts";
@@ -33,8 +34,8 @@ export function hunkPatch(oldStart: number, newStart: number, lines: string[]): 
 }
 
 function describe({ files, conflicts, notes }: Reversal): Content[] {
-  const lines = conflicts.length > 0 ? conflicts.map(({ path, reason }) => `${path}: ${reason}`) : files;
-  return [lines.join("\n"), ...notes].filter(Boolean).map(plain);
+  const lines = conflicts.length > 0 ? conflicts.map(({ path, reason }) => `${path}: ${relayed(reason)}`) : files;
+  return [lines.join("\n"), ...notes.map(relayed)].filter(Boolean).map(plain);
 }
 
 /** Resolves to whether it was applied. */
@@ -57,10 +58,10 @@ export async function reverse(context: SlashContext, command: Reversing, done: P
       return agreed && reverse(context, { ...command, skipConflicts: true }, done);
     }
     case "nothing":
-      front.say(reversal.notes.join(" ") || t("There is nothing to reverse."));
+      front.say(relayed(reversal.notes.join(" ")) || t("There is nothing to reverse."));
       return false;
     case "applied":
-      front.say(dotted(t(done), oneLine(reversal.files.join(", "), 200), ...reversal.notes));
+      front.say(dotted(t(done), oneLine(reversal.files.join(", "), 200), ...reversal.notes.map(relayed)));
       return true;
   }
 }

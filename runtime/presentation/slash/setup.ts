@@ -81,7 +81,7 @@ async function testedEndpoint(context: SlashContext, provider: Provider): Promis
     { label: t("Try again"), value: "again" },
     { label: t("Save it anyway"), value: "save" },
   ];
-  const next = await front.choose({ title: t("{0} did not answer", model), body: [plain(message)], choices });
+  const next = await front.choose({ title: t("{0} did not answer", model), body: [plain(relayed(message))], choices });
   if (next?.value === "again")
     return testedEndpoint(context, { ...provider, baseUrl: endpoint.baseUrl ?? provider.baseUrl });
   return next && { ...endpoint, model };
@@ -122,6 +122,6 @@ export async function setUp(context: SlashContext): Promise<void> {
     const { notes } = await client.request({ type: "save_setup", ...endpoint });
     await rememberTier(context);
     const { model, modelProblem } = await client.send(status.id, { type: "reload" });
-    return front.say([modelProblem ?? t("Now using {0}.", model?.name ?? ""), ...notes].join("\n"));
+    return front.say(relayed([modelProblem ?? t("Now using {0}.", model?.name ?? ""), ...notes].join("\n")));
   }
 }
