@@ -1,4 +1,4 @@
-import { isLoopback } from "@tiller/runtime/models/endpoint";
+import { isLoopback } from "@tiller/runtime/models/credential";
 import type { Host } from "@tiller/runtime/ports/host";
 import type { Environment } from "@tiller/runtime/ports/processes";
 import { TillerError } from "@tiller/runtime/support/errors";

@@ -1,5 +1,5 @@
 import { BlockList, isIP } from "node:net";
-import { isLoopback } from "@tiller/runtime/models/endpoint";
+import { isLoopback } from "@tiller/runtime/models/credential";
 import type { Environment } from "@tiller/runtime/ports/processes";
 import { messageOf } from "@tiller/runtime/support/errors";
 import type { ProxyAgent } from "undici";

@@ -1,5 +1,6 @@
 import { codeOf, messageOf, TillerError } from "../support/errors.ts";
-import { type Endpoint, isLoopback } from "./endpoint.ts";
+import { isLoopback } from "./credential.ts";
+import type { Endpoint } from "./endpoint.ts";
 import type { Failure } from "./failures.ts";
 
 export const ANY_RETRIES = Number.POSITIVE_INFINITY;

@@ -2,7 +2,8 @@ import type { Config } from "../config/schema.ts";
 import type { Effort } from "../protocol/choices.ts";
 import type { Image, Message } from "../protocol/messages.ts";
 import { ownEntry } from "../support/json.ts";
-import { type Endpoint, isLoopback } from "./endpoint.ts";
+import { isLoopback } from "./credential.ts";
+import type { Endpoint } from "./endpoint.ts";
 import type { Fields, Price, Traits } from "./preset.ts";
 
 /** One model at one endpoint, with the user's settings laid over what its preset knows. */

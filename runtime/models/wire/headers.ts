@@ -1,6 +1,7 @@
 import type { Host } from "../../ports/host.ts";
 import { oneLine } from "../../support/text.ts";
-import type { Credential, Endpoint } from "../endpoint.ts";
+import type { Credential } from "../credential.ts";
+import type { Endpoint } from "../endpoint.ts";
 import { checkKey } from "../keys.ts";
 import { ModelError } from "../model.ts";
 
