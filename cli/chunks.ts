@@ -39,8 +39,14 @@ function saveCaches(root: string, folder: string, scripts: Map<string, Script>):
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (const [name, script] of scripts) {
     const draft = `${folder}/${process.pid}.tmp`;
-    writeFileSync(draft, script.createCachedData(), { mode: 0o600 });
-    renameSync(draft, `${folder}/${name}.bin`);
+    try {
+      writeFileSync(draft, script.createCachedData(), { mode: 0o600 });
+      renameSync(draft, `${folder}/${name}.bin`);
+    } catch (error) {
+      // Half a cache must not take the last of a disk's room.
+      rmSync(draft, { force: true });
+      throw error;
+    }
     scripts.delete(name);
   }
   for (const other of readdirSync(root).map((name) => `${root}/${name}`)) {

@@ -3,6 +3,7 @@ import type { Client } from "@tiller/runtime/protocol/client";
 import { findHome } from "@tiller/runtime/session/locations";
 import type { Installation } from "@tiller/runtime/session/session";
 import { existingFolder } from "@tiller/runtime/session/workspace";
+import { codeOf, TillerError } from "@tiller/runtime/support/errors";
 import { normalize } from "@tiller/runtime/support/path-syntax";
 import type { CliContext } from "./command.ts";
 
@@ -26,9 +27,20 @@ export function lazyRuntime(installation: Installation): Client {
   };
 }
 
+function currentFolder(): string {
+  try {
+    return normalize(process.cwd());
+  } catch (cause) {
+    if (codeOf(cause) !== "ENOENT") throw cause;
+    const message =
+      'The current folder has been deleted. Change to another, or run `cd "$PWD"` if it has been made again.';
+    throw new TillerError("usage", message, { cause });
+  }
+}
+
 export async function openContext(assetDirectory: string, folder = "."): Promise<CliContext> {
   const host = await createHost(normalize(assetDirectory));
-  const current = normalize(process.cwd());
+  const current = currentFolder();
   const cwd = await existingFolder(host, folder, current);
   const home = await findHome(host, current);
   return { host, home, cwd, client: lazyRuntime({ host, home }) };

@@ -1,5 +1,7 @@
 import * as fs from "node:fs";
+import { dirname } from "node:path";
 import type { FileInfo, Files } from "@tiller/runtime/ports/files";
+import { codeOf } from "@tiller/runtime/support/errors";
 import { filesFrom, type OpenFile, type Stat } from "../shared/files.ts";
 
 function kindOf(entry: fs.Stats | fs.Dirent): FileInfo["kind"] {
@@ -29,6 +31,17 @@ function open(path: string, how: keyof typeof FLAGS, mode?: number): OpenFile {
   };
 }
 
+function makeDirectory(path: string, mode?: number): void {
+  try {
+    fs.mkdirSync(path, { recursive: true, mode });
+  } catch (error) {
+    // Node reports a read-only or full disk as ENOENT here. One level at a time gives the real cause.
+    if (codeOf(error) !== "ENOENT" || dirname(path) === path) throw error;
+    makeDirectory(dirname(path), mode);
+    fs.mkdirSync(path, { mode });
+  }
+}
+
 export const nodeFiles: Files = filesFrom({
   open,
   read: (path) => fs.readFileSync(path),
@@ -44,7 +57,7 @@ export const nodeFiles: Files = filesFrom({
   realPath: (path) => fs.realpathSync.native(path),
   readLink: (path) => fs.readlinkSync(path),
   makeLink: (path, target) => fs.symlinkSync(target, path),
-  makeDirectory: (path, mode) => void fs.mkdirSync(path, { recursive: true, mode }),
+  makeDirectory,
   setMode: (path, mode) => fs.chmodSync(path, mode),
   rename: (from, to) => fs.renameSync(from, to),
   remove(path, recursive) {

@@ -2,6 +2,7 @@ import type { ModelReply } from "../models/model.ts";
 import type { ToolCall } from "../protocol/messages.ts";
 import type { Session } from "../session/session.ts";
 import { deliverNotes } from "../session/tell.ts";
+import { requireFolder } from "../session/workspace.ts";
 import type { ToolOutput } from "../tools/tool.ts";
 import type { Ending } from "./evidence.ts";
 import { nextReply } from "./reply.ts";
@@ -47,6 +48,8 @@ export async function runLoop(turn: Turn, attached: Seams[]): Promise<void> {
     await deliverNotes(session);
 
     const reply = await nextReply(turn);
+    // A write would bring back a project that the user has removed, with only that file in it.
+    if (reply.message.calls.length > 0) await requireFolder(session.host, session.workspace.root);
     await session.record({
       type: "assistant_message",
       message: reply.message,

@@ -3,6 +3,7 @@ import { readHead } from "../session/git.ts";
 import type { Session } from "../session/session.ts";
 import { sessionState } from "../session/state.ts";
 import { deliverNotes } from "../session/tell.ts";
+import { requireFolder } from "../session/workspace.ts";
 import { explanationOf, TillerError } from "../support/errors.ts";
 import { buildResult, type Ending, evidence } from "./evidence.ts";
 import { type Turn, TurnStopped } from "./loop.ts";
@@ -82,9 +83,7 @@ class Turns {
   async #announce(): Promise<number> {
     const session = this.#session;
     const { cwd, root } = session.workspace;
-    if (!(await session.host.files.info(cwd))) {
-      throw new TillerError("conflict", `This session's folder, ${cwd}, is gone. Put it back, or start a new session.`);
-    }
+    await requireFolder(session.host, cwd);
     await recoverWorkspace(session);
     const turn = session.view(sessionState).turn + 1;
     await session.record({ type: "turn_started", turn, cwd, root, ...(await readHead(session.host.files, root)) });

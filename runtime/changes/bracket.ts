@@ -6,11 +6,13 @@ import type { Session } from "../session/session.ts";
 import { sessionState } from "../session/state.ts";
 import { messageOf, TillerError } from "../support/errors.ts";
 import { randomId } from "../support/ids.ts";
+import type { Release } from "../support/lock.ts";
 import { ancestorsOf, childOf, nameOf, parentOf } from "../support/paths.ts";
 import { oneLine } from "../support/text.ts";
 import type { CommandAccess, Effect, PreparedCall } from "../tools/tool.ts";
 import { activityPosition, unchangedSince } from "./attribution.ts";
 import { collectIfDue } from "./collect.ts";
+import { lockFiles } from "./file-locks.ts";
 import { foldersOf } from "./folders.ts";
 import { type Call, note, TEMPORARY } from "./journal.ts";
 import { recordCall } from "./record.ts";
@@ -99,7 +101,12 @@ function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   });
 }
 
-async function begin(store: Store, call: PreparedCall, signal: AbortSignal): Promise<[Call, Bracket]> {
+async function begin(
+  store: Store,
+  call: PreparedCall,
+  locks: Release[],
+  signal: AbortSignal,
+): Promise<[Call, Bracket]> {
   const { session } = store;
   const { redact } = await redactorFor(session);
   // Like a command, a local MCP server may write anywhere.
@@ -109,6 +116,7 @@ async function begin(store: Store, call: PreparedCall, signal: AbortSignal): Pro
   try {
     await store.reversing;
     await store.catchUp();
+    await lockFiles(store, call.effects, locks, signal);
     const opening = open(store, call.effects, text && redact(text), signal);
     const opened = await unlessAborted(opening, signal);
     const intent: Call = {
@@ -139,12 +147,26 @@ async function tidy(store: Store): Promise<void> {
 export async function bracket<T>(
   session: Session,
   call: PreparedCall,
-  { plainWrites = [] }: CommandAccess,
+  access: CommandAccess,
   run: () => Promise<T>,
   signal: AbortSignal,
 ): Promise<{ value: T; changes: Change[] }> {
   const store = storeOf(session);
-  const [intent, { all, command, finish }] = await begin(store, call, signal);
+  const locks: Release[] = [];
+  try {
+    return await runRecorded(store, await begin(store, call, locks, signal), access, run);
+  } finally {
+    for (const release of locks) await release();
+  }
+}
+
+async function runRecorded<T>(
+  store: Store,
+  [intent, { all, command, finish }]: [Call, Bracket],
+  { plainWrites = [] }: CommandAccess,
+  run: () => Promise<T>,
+): Promise<{ value: T; changes: Change[] }> {
+  const { session } = store;
   const headNow = async (): Promise<string | undefined> =>
     command && (await readHead(session.host.files, session.workspace.root)).head;
   const headBefore = await headNow();

@@ -2,7 +2,7 @@ import type { Blob, Checkpoints, Pause } from "../ports/checkpoints.ts";
 import { OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Session } from "../session/session.ts";
 import { trustedPath } from "../session/trusted-path.ts";
-import { tryLock } from "../support/lock.ts";
+import { type Release, tryLock } from "../support/lock.ts";
 import { decode, encode } from "../support/text.ts";
 import { recoverChanges } from "./recover.ts";
 
@@ -94,11 +94,16 @@ export class Store {
 
   /** Keeps out garbage collection, reversals and large snapshots, of every process. */
   async exclusively<T>(work: () => Promise<T>): Promise<T> {
+    const release = await this.lock("lock", this.#closing.signal);
+    return work().finally(release);
+  }
+
+  async lock(name: string, signal: AbortSignal): Promise<Release> {
     const { host } = this.session;
     for (;;) {
-      const release = await tryLock(host, `${this.directory}/lock`, 0);
-      if (release) return work().finally(release);
-      await host.clock.sleep(1 + Math.random() * LOCK_RETRY_MS, this.#closing.signal);
+      const release = await tryLock(host, `${this.directory}/${name}`, 0);
+      if (release) return release;
+      await host.clock.sleep(1 + Math.random() * LOCK_RETRY_MS, signal);
     }
   }
 

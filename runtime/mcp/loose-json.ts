@@ -11,7 +11,13 @@ function hintFor(line: string): string {
 /** JSON with the comments and trailing commas that editors allow. An error never quotes the file, which may hold a secret. */
 export function parseLooseJson(text: string, path: string): unknown {
   const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  let value: unknown;
+  try {
+    value = parse(text, errors, { allowTrailingComma: true });
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new TillerError("config", `${path} nests too deeply to be read. Correct or remove it.`);
+  }
   const [first] = errors;
   if (!first) return value;
   const line = text.slice(0, first.offset).split("\n").length;

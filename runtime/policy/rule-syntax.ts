@@ -1,3 +1,5 @@
+import { globProblem } from "../support/globs.ts";
+
 /** `tool` or `tool(pattern)`. */
 export interface Rule {
   text: string;
@@ -30,8 +32,10 @@ export function ruleProblem(text: string): string | undefined {
   if (!pattern) return `${start}: its brackets are empty. Write ${name} alone to match every call`;
   if (name === FETCH_RULE && !/^([\w-]+(\.[\w-]+)*|\[[\da-f:]+\])$/i.test(pattern))
     return `${start}: name a host alone, such as ${name}(example.com), which covers its subdomains`;
-  if (!COMMAND_RULES.includes(name))
-    return pattern.startsWith("!") ? `${start}: a pattern cannot be negated. Use a deny rule` : undefined;
+  if (!COMMAND_RULES.includes(name)) {
+    const problem = pattern.startsWith("!") ? "a pattern cannot be negated. Use a deny rule" : globProblem(pattern);
+    return problem && `${start}: ${problem}`;
+  }
   const unquoted = pattern.replace(QUOTED, "");
   if (/['"]/.test(unquoted)) return `${start}: a quote is not closed`;
   if (/[;&|<>`\n]|\$\(/.test(unquoted)) return `${start}: it must name one program. Write a rule for each in a chain`;

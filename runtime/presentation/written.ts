@@ -30,11 +30,15 @@ export function wordToComplete(text: string, cursor: number): string {
   return /(?<=^|\s)@\S*$/.exec(text.slice(0, cursor))?.[0] ?? "";
 }
 
-/** `@types/node` and `@someone` are only words: a mention attaches a project file, a path or an image. */
-async function mentionedFiles(client: Client, session: string, text: string): Promise<string[]> {
-  const names = [...text.matchAll(/(?<=^|\s)@(?:"([^"]+)"|(\S+?)(?=[.,;:!?)]*(?:\s|$)|[，。；：！？]))/g)].map(
+export function mentionsIn(text: string): string[] {
+  return [...text.matchAll(/(?<=^|\s)@(?:"([^"]+)"|(\S+?)(?=[.,;:!?)]*(?:\s|$)|[，。；：！？]))/g)].map(
     ([, quoted, bare = ""]) => quoted ?? bare,
   );
+}
+
+/** `@types/node` and `@someone` are only words: a mention attaches a project file, a path or an image. */
+async function mentionedFiles(client: Client, session: string, text: string): Promise<string[]> {
+  const names = mentionsIn(text);
   if (names.length === 0) return [];
   const known = new Set((await client.send(session, { type: "files" })).paths);
   return [...new Set(names)].filter((name) => known.has(name) || /^(~|\.\.?)?\/./.test(name) || IMAGE_PATH.test(name));

@@ -199,6 +199,13 @@ export class LiveSession implements Session {
   async #store(writer: LogWriter): Promise<void> {
     if (writer.claimed) return;
     await writer.claim();
-    await writer.append(this.#events);
+    try {
+      await writer.append(this.#events);
+    } catch (error) {
+      // A log without its first records is no session, and the next attempt must start over.
+      await writer.release();
+      await this.host.files.remove(this.directory, { recursive: true });
+      throw error;
+    }
   }
 }

@@ -1,3 +1,4 @@
+import { recoverChanges, rewritesDirectory } from "../changes/recover.ts";
 import type { Handlers } from "../protocol/command.ts";
 import type { StoredEvent } from "../protocol/events.ts";
 import type { SessionSummary, storeCommands } from "../protocol/sessions.ts";
@@ -6,6 +7,7 @@ import { copiesDirectory } from "../team/places.ts";
 import { indexPath, storedStates } from "./catalog.ts";
 import { logPath, sessionDirectory } from "./locations.ts";
 import { readLog } from "./log.ts";
+import { borrowSession } from "./open.ts";
 import type { SessionRegistry } from "./registry.ts";
 import type { Installation } from "./session.ts";
 import { summarize } from "./summary.ts";
@@ -57,6 +59,9 @@ export const storeHandlers: Handlers<typeof storeCommands, SessionRegistry> = {
   async delete_session(input, sessions) {
     const id = await sessions.resolve(input.id);
     await sessions.release(id);
+    // Only its journal knows how to put back what it left half written.
+    if (await sessions.host.files.info(`${rewritesDirectory(sessions.home)}/${id}`))
+      await borrowSession(sessions, id, recoverChanges);
     await new LogWriter(sessions, id).claim();
     await sessions.host.files.remove(copiesDirectory(sessions.home, id), { recursive: true });
     await sessions.host.files.remove(sessionDirectory(sessions.home, id), { recursive: true });

@@ -20,6 +20,11 @@ export async function existingFolder({ files, system }: Host, path: string, base
   throw new TillerError("usage", `${path} is not a folder. Check the path, or create the folder first.`);
 }
 
+export async function requireFolder({ files }: Host, folder: string): Promise<void> {
+  if (await files.info(folder)) return;
+  throw new TillerError("conflict", `This session's folder, ${folder}, is gone. Put it back, or start a new session.`);
+}
+
 /** The workspace of a project for which no session is open. */
 export function workspaceAt(root: string, cwd = root): Workspace {
   return { root, cwd, linked: [] };

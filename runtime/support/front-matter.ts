@@ -25,15 +25,17 @@ export async function parseFrontMatter(source: string, path: string): Promise<Fr
   if (!closing) throw fault("never ends. Close it with a line of three dashes.");
   if (closing.index > MOST_CHARACTERS) throw fault(`is over ${MOST_CHARACTERS} characters. Move text to the body.`);
 
-  const { parse } = await import("./yaml.ts");
+  const { parse, YAMLError } = await import("./yaml.ts");
   const quote = (_: string, key: string, value: string): string => key + JSON.stringify(value.trim());
   // The leading newline stands for the opening dashes, so that an error's line number is the file's.
   const yaml = `\n${rest.slice(0, closing.index).replaceAll("\u00a0", " ").replace(LOOSE_VALUE, quote)}`;
   let fields: unknown;
   try {
-    fields = parse(yaml, { logLevel: "error" }) ?? {};
+    // Keys that are collections take exponential time to turn into text, and pretty errors quadratic time.
+    fields = parse(yaml, { logLevel: "error", stringKeys: true, prettyErrors: false }) ?? {};
   } catch (error) {
-    throw fault(`is not valid YAML: ${messageOf(error).split(/:?\n/)[0]}. Correct that line.`);
+    const place = error instanceof YAMLError ? ` at line ${yaml.slice(0, error.pos[0]).split("\n").length}` : "";
+    throw fault(`is not valid YAML: ${messageOf(error).split(/:?\n/)[0]}${place}. Correct that line.`);
   }
   if (!isTable(fields)) throw fault("must be lines of `key: value`.");
   return { fields, body: rest.slice(closing.index + closing[0].length).trim() };

@@ -1,2 +1,2 @@
 // Once bundled, a CommonJS package that is imported lazily has no named exports. This module has.
-export { parse } from "yaml";
+export { parse, YAMLError } from "yaml";

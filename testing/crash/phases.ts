@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readdirSync } from "node:fs";
+import { appendFileSync, readdirSync } from "node:fs";
 import type { ReviewedChange } from "@tiller/runtime/protocol/changes";
 import type { CommandReply, RequestReply } from "@tiller/runtime/protocol/commands";
 import { expect } from "vitest";
@@ -63,7 +63,7 @@ const turn: Phase = {
           2 + shown.filter(({ type }) => type === "request_finished").length,
         );
         expect(total.requests).toBeLessThanOrEqual(stage.requests.length);
-        await stage.expectLogged(run);
+        stage.expectLogged(run);
         await expectRestores(stage, before);
       },
     };
@@ -119,7 +119,7 @@ const compaction: Phase = {
         expect(request.includes("The first summary.")).toBe(!compacted);
         if (!compacted) expect(request).toContain("An aside.");
         if (eventsOf(run).some(({ type }) => type === "history_compacted")) expect(compacted).toBe(true);
-        await stage.expectLogged(run);
+        stage.expectLogged(run);
         await expectRestores(stage, before);
       },
     };
@@ -138,7 +138,6 @@ const ledger: Phase = {
     const line = `${JSON.stringify({ v: 1, at: 1, ...who, ...spent, latencyMs: 1 })}\n`;
     const addRows = (): void => appendFileSync(`${home}/usage.jsonl`, line.repeat(LEDGER_ROWS));
     const totals = (rows: number): object => ({ total: { requests: rows, inputTokens: 7 * rows }, unreadable: 0 });
-    mkdirSync(home);
     addRows();
     await stage.tiller("usage");
     addRows();
@@ -180,7 +179,7 @@ function delegation(bounds: Bounds, diedInside: (stage: Stage) => boolean): Phas
           if (waiting.length > 0) await stage.tiller("agents", "a1", "--merge", ...named);
           if (finished) expectReshaped(stage);
           await stage.turn("Go on.");
-          await stage.expectLogged(run);
+          stage.expectLogged(run);
           await expectRestores(stage, before);
         },
       };

@@ -1,5 +1,6 @@
-import { readdirSync } from "node:fs";
-import type { SessionEvent, StoredEvent } from "@tiller/runtime/protocol/events";
+import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import type { StoredEvent } from "@tiller/runtime/protocol/events";
+import { parseJson } from "@tiller/runtime/support/json";
 import { expect } from "vitest";
 import { treeOf } from "../changes/steps.ts";
 import { type CliRun, eventsOf, resultOf, runTiller } from "../cli.ts";
@@ -38,8 +39,10 @@ export class Stage {
     ];
   }
 
-  static async open(sandboxed: boolean): Promise<Stage> {
+  static async open(sandboxed: boolean, codeCache: string): Promise<Stage> {
     const stage = new Stage(sandboxed);
+    mkdirSync(`${stage.project.tillerHome}/cache`, { recursive: true });
+    symlinkSync(codeCache, `${stage.project.tillerHome}/cache/code`);
     const { env, requests } = await serveScript(() => stage.replies.shift() ?? say("Done."));
     return Object.assign(stage, { env, requests });
   }
@@ -83,14 +86,11 @@ export class Stage {
   }
 
   /** The log holds every event that the run showed, under numbers that only rise. */
-  async expectLogged(run: CliRun): Promise<void> {
-    const logged = eventsOf(await this.tiller("session", "export", this.session, "--format", "jsonl"));
-    const numbers = numbered(logged).map(({ seq }) => seq);
+  expectLogged(run: CliRun): void {
+    const lines = this.stored("events.jsonl").split("\n");
+    const logged = lines.flatMap((line) => (parseJson(line) as StoredEvent | undefined) ?? []);
+    const numbers = logged.map(({ seq }) => seq);
     expect(numbers).toEqual([...new Set(numbers)].sort((a, b) => a - b));
-    expect(logged).toEqual(expect.arrayContaining(numbered(eventsOf(run))));
+    expect(logged).toEqual(expect.arrayContaining(eventsOf(run).filter((event) => "seq" in event)));
   }
-}
-
-export function numbered(events: SessionEvent[]): StoredEvent[] {
-  return events.filter((event) => "seq" in event);
 }

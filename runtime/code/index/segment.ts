@@ -1,7 +1,7 @@
 import type { Files } from "../../ports/files.ts";
+import { hashOf } from "../../support/hash.ts";
 import { decode, encode } from "../../support/text.ts";
 import type { Document } from "./document.ts";
-import { hashOf } from "./hash.ts";
 import type { Definition, Outline } from "./outline.ts";
 
 // A segment indexes a batch of files and never changes. It is a table of offsets followed by small JSON records,

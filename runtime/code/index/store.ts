@@ -1,9 +1,9 @@
 import type { Files } from "../../ports/files.ts";
 import type { Host } from "../../ports/host.ts";
 import { OWNER_ONLY_FILE } from "../../session/locations.ts";
+import { hashOf } from "../../support/hash.ts";
 import { basename, dirname } from "../../support/path-syntax.ts";
 import { decode, encode } from "../../support/text.ts";
-import { hashOf } from "./hash.ts";
 import type { SegmentShape } from "./segment.ts";
 
 /** Raise it with any change to the formats, or to what is taken from a file. */

@@ -61,7 +61,7 @@ export async function streamReply(
     }
     const { started, ended } = events;
     const plain = started ? "" : decode(join(opening)).trim();
-    if (plain && !plain.startsWith(":")) throw new Refusal(parseJson(plain) ?? plain, response.status);
+    if (!opensStream(plain)) throw new Refusal(parseJson(plain) ?? plain, response.status);
     const ending = started && understood(() => reader.finish(ended === "done"));
     if (!ending) throw new StreamError("broken", "The stream ended before the reply did");
     return ending;
@@ -73,6 +73,11 @@ export async function streamReply(
     clearTimeout(timer);
     post.signal.removeEventListener("abort", interrupt);
   }
+}
+
+/** True of whatever part of a first event or comment may have arrived. */
+function opensStream(text: string): boolean {
+  return [":", "data:", "event:", "id:", "retry:"].some((field) => field.startsWith(text.slice(0, field.length)));
 }
 
 /** Readers trust the protocol's shapes, so an event of another shape surfaces as a `TypeError`. */

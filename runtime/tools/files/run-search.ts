@@ -5,6 +5,7 @@ import type { FoundLine, Search, SearchScope } from "../../ports/search.ts";
 import type { Session } from "../../session/session.ts";
 import { rootHolding } from "../../session/workspace.ts";
 import { TillerError } from "../../support/errors.ts";
+import { globProblem } from "../../support/globs.ts";
 import { dirname } from "../../support/path-syntax.ts";
 import { childOf, displayPath } from "../../support/paths.ts";
 import { plural } from "../../support/text.ts";
@@ -19,7 +20,6 @@ const MAX_LINES = 250;
 const MAX_FILES = 250;
 const MAX_CONTEXT = 50;
 const MAX_PATTERN = 10_000;
-const MAX_GLOB = 1000;
 
 const searchOf = (session: Session): Promise<Search> => session.host.openSearch();
 
@@ -36,7 +36,8 @@ function beneath({ root, start }: SearchScope, path: string): string {
 }
 
 async function globMatcher(glob: string): Promise<(path: string) => boolean> {
-  if (glob.length > MAX_GLOB) throw new ToolError("bad_pattern", `Keep a glob under ${MAX_GLOB} characters.`);
+  const problem = globProblem(glob);
+  if (problem) throw new ToolError("bad_pattern", `Use a simpler pattern: ${problem}.`);
   const { default: picomatch } = await import("picomatch");
   // Folder names such as (auth) are common, and picomatch would read them as groups.
   return picomatch(glob.replace(/(?<![?*+@!\\])\(([^()|]*)\)/g, "\\($1\\)"), { dot: true });
