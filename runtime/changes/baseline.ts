@@ -107,7 +107,7 @@ export async function saveBaseline(
   if (hasIndex) await (await store.blobs()).writeIndex(indexOf(store, name), tree.spec.root, indexed, pause);
   await files.rename(draft, rowsOf(store, name));
   await store.charge(await baselineSize(store, name));
-  for (const entry of tree.entries.values()) entry.indexed = hasIndex && canIndex(entry, takenAt);
+  tree.markIndexed((entry) => hasIndex && canIndex(entry, takenAt));
   return { name, indexed: hasIndex ? indexed.length : 0 };
 }
 

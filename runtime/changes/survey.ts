@@ -3,7 +3,7 @@ import type { FileInfo } from "../ports/files.ts";
 import type { Version } from "../protocol/changes.ts";
 import type { Session } from "../session/session.ts";
 import { codeOf } from "../support/errors.ts";
-import { childOf, nameOf } from "../support/paths.ts";
+import { childOf, nameOf, parentOf } from "../support/paths.ts";
 import { isRebuildable, mayBeRebuildable } from "./rebuildable.ts";
 import { MB } from "./store.ts";
 import { type Entry, sameStat, skip, stampOf, type Tree, type Updates } from "./tree.ts";
@@ -60,6 +60,7 @@ export async function survey(session: Session, tree: Tree, options: SurveyOption
   const largest = session.config.checkpoints.max_file_mb * MB;
   const startedAt = clock.now();
   const updates: Updates = new Map();
+  const touchedFolders = new Set(Array.from(touched ?? [], parentOf));
   let count = tree.entries.size;
 
   const forgetBeneath = (folder: string): void => {
@@ -95,9 +96,10 @@ export async function survey(session: Session, tree: Tree, options: SurveyOption
     }
     const known = tree.children.get(path) ?? new Set();
     if (unchanged && old.kind === "directory") {
-      for (const child of known) {
-        if (!touched || !tree.entries.get(child)?.indexed || touched.has(child)) await visit(child);
-      }
+      const mayHaveChanged = (child: string): boolean =>
+        !touched || !tree.entries.get(child)?.indexed || touched.has(child);
+      const isQuiet = touched && !touchedFolders.has(path);
+      for (const child of isQuiet ? tree.unindexedIn(path) : known) if (mayHaveChanged(child)) await visit(child);
       return;
     }
 

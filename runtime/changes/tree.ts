@@ -31,6 +31,7 @@ export class Tree {
   readonly skipped = new Map<string, Entry>();
   /** The size of the stored files. */
   bytes = 0;
+  readonly #unindexed = new Map<string, string[]>();
 
   constructor(spec: TreeSpec) {
     this.spec = spec;
@@ -43,14 +44,29 @@ export class Tree {
     else if (old?.kind === "skipped") this.skipped.delete(path);
     if (entry) this.entries.set(path, entry);
     else this.entries.delete(path);
-    if (path === this.spec.root || (old && entry)) return;
+    if (path === this.spec.root) return;
 
     const parent = parentOf(path);
+    this.#unindexed.delete(parent);
+    if (old && entry) return;
     const siblings = this.children.get(parent) ?? new Set();
     if (entry) siblings.add(path);
     else siblings.delete(path);
     if (siblings.size > 0) this.children.set(parent, siblings);
     else this.children.delete(parent);
+  }
+
+  /** The children that no index vouches for. They are remembered, so that a snapshot passes over no others. */
+  unindexedIn(folder: string): readonly string[] {
+    let paths = this.#unindexed.get(folder);
+    paths ??= [...(this.children.get(folder) ?? [])].filter((path) => !this.entries.get(path)?.indexed);
+    this.#unindexed.set(folder, paths);
+    return paths;
+  }
+
+  markIndexed(isIndexed: (entry: Entry) => boolean): void {
+    for (const entry of this.entries.values()) entry.indexed = isIndexed(entry);
+    this.#unindexed.clear();
   }
 
   /** What the updates would change, leaving out new times alone. */
