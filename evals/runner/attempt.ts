@@ -4,6 +4,7 @@ import type { RunOptions } from "@tiller/runtime/protocol/options";
 import { createRuntime } from "@tiller/runtime/runtime";
 import { logPath } from "@tiller/runtime/session/locations";
 import type { Installation } from "@tiller/runtime/session/session";
+import { LONGEST_TIMER_MS } from "@tiller/runtime/support/abort";
 import { messageOf } from "@tiller/runtime/support/errors";
 import { decode } from "@tiller/runtime/support/text";
 import { resolve } from "pathe";
@@ -18,7 +19,6 @@ import type { Task } from "./task.ts";
 import { takeKilledTurn, takeTurn } from "./turns.ts";
 
 const DEFAULT_TIMEOUT_S = 1800;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const CHECKOUT_LIMIT_MS = 3_600_000;
 const OVER_BUDGET = "The run reached its cost limit.";
 

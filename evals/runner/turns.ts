@@ -1,9 +1,11 @@
 import type { Host } from "@tiller/runtime/ports/host";
 import type { Client } from "@tiller/runtime/protocol/client";
 import type { Command } from "@tiller/runtime/protocol/commands";
+import { turnEnding } from "@tiller/runtime/protocol/ending";
 import type { Result, SessionEvent } from "@tiller/runtime/protocol/events";
 import type { RunOptions } from "@tiller/runtime/protocol/options";
 import type { Installation } from "@tiller/runtime/session/session";
+import { stopOnAbort } from "@tiller/runtime/support/abort";
 import { TillerError } from "@tiller/runtime/support/errors";
 import { decode } from "@tiller/runtime/support/text";
 import { resolve } from "pathe";
@@ -17,28 +19,19 @@ export async function takeTurn(
   onEvent?: (event: SessionEvent) => void,
 ): Promise<Result> {
   signal.throwIfAborted();
-  let end: (ending: Result | Error) => void;
-  const ended = new Promise<Result | Error>((settle) => {
-    end = settle;
-  });
-  const interrupt = (): void => void client.send(session, { type: "interrupt" }).catch(end);
+  const ending = turnEnding();
+  const interrupt = (): void => void client.send(session, { type: "interrupt" }).catch(ending.fail);
   const unsubscribe = await client.subscribe(session, {
     after: (await client.send(session, { type: "status" })).lastSeq,
     onEvent(event) {
       onEvent?.(event);
-      if (event.type === "result") end(event);
-      if (event.type === "turn_lost") end(new TillerError("failed", event.reason));
+      ending.hear(event);
     },
   });
   try {
     await client.send(session, command);
-    if (signal.aborted) interrupt();
-    signal.addEventListener("abort", interrupt);
-    const ending = await ended;
-    if (ending instanceof Error) throw ending;
-    return ending;
+    return await stopOnAbort(ending.result(), signal, interrupt);
   } finally {
-    signal.removeEventListener("abort", interrupt);
     unsubscribe();
   }
 }
@@ -99,9 +92,6 @@ export async function takeKilledTurn(
       complaint = decode(bytes);
     },
   });
-  if (signal.aborted) child.kill();
-  signal.addEventListener("abort", child.kill);
-  const { code } = await child.exited;
-  signal.removeEventListener("abort", child.kill);
+  const { code } = await stopOnAbort(child.exited, signal, child.kill);
   if (code === 1 || code === 2) throw new TillerError("failed", `The first process failed: ${complaint.trim()}`);
 }

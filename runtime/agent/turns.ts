@@ -4,6 +4,7 @@ import type { Session } from "../session/session.ts";
 import { sessionState } from "../session/state.ts";
 import { deliverNotes } from "../session/tell.ts";
 import { requireFolder } from "../session/workspace.ts";
+import { LONGEST_TIMER_MS } from "../support/abort.ts";
 import { explanationOf, TillerError } from "../support/errors.ts";
 import { buildResult, type Ending, evidence } from "./evidence.ts";
 import { type Turn, TurnStopped } from "./loop.ts";
@@ -12,9 +13,6 @@ import { beginTask } from "./task.ts";
 
 /** Logs what starts a turn, and returns its work. */
 export type Opening = (turn: Turn) => Promise<() => Promise<void>>;
-
-/** The longest delay that a timer can hold. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 function endingOf(error: unknown, signal: AbortSignal): Ending {
   const cause = signal.aborted ? signal.reason : error;
@@ -66,7 +64,7 @@ class Turns {
     const { timeout } = session.config.limits;
     const outOfTime = (): void =>
       controller.abort(new TurnStopped("limit", `Stopped at the time limit of ${timeout} s.`));
-    const timer = timeout ? setTimeout(outOfTime, Math.min(timeout * 1000, MAX_TIMER_MS)) : undefined;
+    const timer = timeout ? setTimeout(outOfTime, Math.min(timeout * 1000, LONGEST_TIMER_MS)) : undefined;
     let ending: Ending = { status: "done" };
     try {
       const work = await opening({ session, signal }).finally(() => opened(turn));

@@ -4,6 +4,7 @@ import { readHead } from "../session/git.ts";
 import { warnOnce } from "../session/notices.ts";
 import type { Session } from "../session/session.ts";
 import { sessionState } from "../session/state.ts";
+import { unlessAborted } from "../support/abort.ts";
 import { messageOf, TillerError } from "../support/errors.ts";
 import { randomId } from "../support/ids.ts";
 import type { Release } from "../support/lock.ts";
@@ -89,16 +90,6 @@ async function open(
   const paths = await openPaths(store, effects);
   const finish = async (): Promise<Edit[]> => [...(await folders.finish()), ...(await paths.finish())];
   return { ...folders, all: [...folders.all, ...paths.all], finish };
-}
-
-/** The work itself goes on, so a first snapshot that was interrupted is not lost. */
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }
 
 async function begin(
