@@ -2,6 +2,7 @@ import type { Client } from "../protocol/client.ts";
 import type { Image } from "../protocol/messages.ts";
 import type { SessionStatus } from "../protocol/sessions.ts";
 import type { Words } from "../protocol/turns.ts";
+import type { Feed } from "./feed.ts";
 import { type FrontEnd, plain } from "./front-end.ts";
 import { confirm } from "./slash/confirm.ts";
 import { t } from "./words.ts";
@@ -45,7 +46,7 @@ async function mentionedFiles(client: Client, session: string, text: string): Pr
 }
 
 /** What to send. Undefined when the user would rather not send it without its images. */
-export async function wordsOf(
+async function wordsOf(
   written: Written,
   client: Client,
   status: SessionStatus,
@@ -62,4 +63,27 @@ export async function wordsOf(
   const attachments = named.filter((path) => !(unseen && IMAGE_PATH.test(path)));
   const prompt = written.whole.trim() ? written.whole : t("Look at this image.");
   return { prompt, images, attachments };
+}
+
+interface Sender {
+  client: Client;
+  feed: Pick<Feed, "id" | "status">;
+  front(): Promise<FrontEnd>;
+  /** Runs /setup, and resolves to whether this session is still the open one. */
+  setUp(): Promise<boolean>;
+}
+
+/** Sends a `!` command or a message. False when nothing was sent. */
+export async function sendWritten(
+  { client, feed, front, setUp }: Sender,
+  type: "steer" | "prompt",
+  written: Written,
+): Promise<boolean> {
+  const command = written.text.startsWith("!") && written.whole.slice(1).trim();
+  if (command) return client.send(feed.id, { type: "run", command }).then(() => true);
+  const lacksModel = !feed.status.model && feed.status.warnings.length === 0;
+  if (lacksModel && !((await setUp()) && feed.status.model)) return false;
+  const words = await wordsOf(written, client, feed.status, front);
+  if (words) await client.send(feed.id, { type, ...words });
+  return words !== undefined;
 }

@@ -1,5 +1,5 @@
 import { t } from "@tiller/runtime/presentation/words";
-import { slashName, wordsOf } from "@tiller/runtime/presentation/written";
+import { sendWritten, slashName } from "@tiller/runtime/presentation/written";
 import type { SessionProps } from "../hooks.ts";
 import { offerNotifications } from "../roster.ts";
 import type { Draft } from "../stored.ts";
@@ -14,17 +14,11 @@ async function deliver({ app, feed }: SessionProps, type: Delivery, { text, file
   const name = slashName(text);
   if (name) return app.slash(name, text.slice(name.length + 1).trim()).then(() => true);
   app.attempt(offerNotifications);
-  const command = text.startsWith("!") && text.slice(1).trim();
-  if (command) return client.send(feed.id, { type: "run", command }).then(() => true);
-  if (!feed.status.model && feed.status.warnings.length === 0) {
-    await app.slash("setup");
-    if (!feed.status.model) return false;
-  }
+
   const whole = text.trim() || t({ en: "Look at what I attached.", zh: "请查看附件。" });
   const written = { text, whole, images: [], attachments: files.map(({ path }) => path) };
-  const words = await wordsOf(written, client, feed.status, async () => app.contextOf(feed).front);
-  if (words) await client.send(feed.id, { type, ...words });
-  return words !== undefined;
+  const setUp = (): Promise<boolean> => app.slash("setup").then(() => app.feed?.id === feed.id);
+  return sendWritten({ client, feed, front: async () => app.contextOf(feed).front, setUp }, type, written);
 }
 
 /** A slash command, a shell command or a message. What could not be sent goes back to the draft. */
