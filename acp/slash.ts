@@ -13,6 +13,7 @@ import { remark } from "./updates.ts";
 const WITHHELD = [
   "new",
   "clear",
+  "worktree",
   "sessions",
   "resume",
   "fork",
@@ -67,6 +68,7 @@ export function frontEndFor(editor: Editor, client: Client, session: string): Fr
     copy: unavailable,
     save: unavailable,
     open: unavailable,
+    openWorktree: unavailable,
     exit: unavailable,
   };
 }

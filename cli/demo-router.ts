@@ -13,7 +13,13 @@ export class DemoRouter implements Client {
     this.#own = own;
   }
 
-  send: Client["send"] = (session, command) => this.#clientOf(session).send(session, command);
+  send: Client["send"] = async (session, command) => {
+    const client = this.#clientOf(session);
+    const reply = await client.send(session, command);
+    if (command.type === "fork" && client !== this.#own) this.#bySession.set((reply as { id: string }).id, client);
+    return reply;
+  };
+
   subscribe: Client["subscribe"] = (session, subscription) => this.#clientOf(session).subscribe(session, subscription);
   close: Client["close"] = () => this.#own.close();
 

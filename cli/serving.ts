@@ -7,6 +7,7 @@ import { whatIsOff } from "@tiller/runtime/support/grants";
 import { isWithin } from "@tiller/runtime/support/paths";
 import type { CliContext } from "./command.ts";
 import type { ServeFlags } from "./commands/serve.ts";
+import { DemoRouter } from "./demo-router.ts";
 import { report, warn } from "./print.ts";
 import { toRunOptions } from "./run-options.ts";
 
@@ -57,11 +58,19 @@ export async function serve(
   const roots = root ? await folders(root) : [await findRoot(host, cwd)];
   const linked = await folders(runFlags.addDir);
   const given = tokenInEnvironment(context);
+  const served = [...new Set([...roots, ...linked])];
+  const client = new DemoRouter(context.client);
 
   const server = await startServer({
     ...context,
+    client,
+    async prepareDemo() {
+      const demo = client.add(await (await import("./demo-project.ts")).prepareDemo(host));
+      served.push(demo.cwd);
+      return demo;
+    },
     cwd: roots.some((folder) => isWithin(folder, cwd)) ? cwd : (roots[0] ?? cwd),
-    roots: [...new Set([...roots, ...linked])],
+    roots: served,
     token: given ?? (await storedToken(context)),
     address,
     port,
@@ -85,6 +94,6 @@ export async function serve(
     warn("Other machines can connect, and nothing is encrypted. Put a TLS proxy or a tunnel in front.");
   report({ url: server.url, roots, tokenFile }, { json }, ({ url }) => `listening on ${url}`);
   await onListening?.(server.url, roots).catch((error) => warn(messageOf(error)));
-  await stopped;
+  await stopped.finally(() => client.closeDemos());
   return 0;
 }

@@ -41,6 +41,14 @@ export async function frontEndOf(app: App): Promise<FrontEnd> {
   const { dialogs, viewport } = await app.loadViews();
   const { sessions, options } = app;
   const { prepareDemo } = options;
+  async function leaveFor(id: string | undefined, open: () => Promise<void>): Promise<void> {
+    const { workingSince, jobs } = (await sessions.current()).transcript;
+    const busy = (workingSince !== undefined || jobs.size > 0) && id !== sessions.feed?.id;
+    if (busy && !options.remote && !(await confirm(front, t("Stop this session's work and jobs?"))))
+      throw new TillerError("busy", t("Stayed in this session."));
+    await open();
+    viewport.follow();
+  }
   const front: FrontEnd = {
     say: (text) => app.say(text),
     show: (title, ...body) => dialogs.show(title, ...body),
@@ -57,14 +65,8 @@ export async function frontEndOf(app: App): Promise<FrontEnd> {
       await (await import("./terminal/programs.ts")).copyToDesktop(text);
       app.say(t("Copied {0} character{s}.", text.length));
     },
-    async open(id): Promise<void> {
-      const { workingSince, jobs } = (await sessions.current()).transcript;
-      const busy = (workingSince !== undefined || jobs.size > 0) && id !== sessions.feed?.id;
-      if (busy && !options.remote && !(await confirm(front, t("Stop this session's work and jobs?"))))
-        throw new TillerError("busy", t("Stayed in this session."));
-      await (id ? sessions.resume(id) : sessions.begin());
-      viewport.follow();
-    },
+    open: (id) => leaveFor(id, () => (id ? sessions.resume(id) : sessions.begin())),
+    openWorktree: () => leaveFor(undefined, () => sessions.begin(true)),
   };
   return front;
 }

@@ -1,5 +1,6 @@
 import { Feed } from "@tiller/runtime/presentation/feed";
 import type { SlashContext } from "@tiller/runtime/presentation/front-end";
+import { relayed } from "@tiller/runtime/presentation/relayed";
 import { t } from "@tiller/runtime/presentation/words";
 import type { SessionEvent } from "@tiller/runtime/protocol/events";
 import type { RunOptions } from "@tiller/runtime/protocol/options";
@@ -39,6 +40,8 @@ export class App {
   private readonly heard = new Map<string, number>();
   /** What the next session begins with. */
   private options: RunOptions = {};
+  /** Where the demo works, and the folder that it was begun from. */
+  private demo: { cwd: string; from: string } | undefined;
   private openings = 0;
   private frame = 0;
   private toastTimer: ReturnType<typeof setTimeout> | undefined;
@@ -65,7 +68,7 @@ export class App {
   /** Runs work in the background, and shows its failure. */
   attempt(work: () => unknown): void {
     (async () => work())()
-      .catch((error) => this.say(messageOf(error), true))
+      .catch((error) => this.say(relayed(messageOf(error)), true))
       .finally(() => this.changed());
   }
 
@@ -117,13 +120,29 @@ export class App {
   }
 
   /** The server stores a session at once, so one that was never used serves again. */
-  async begin(folder = this.feed?.status.cwd): Promise<void> {
+  async begin(folder = this.isInDemo ? this.demo?.from : this.feed?.status.cwd): Promise<void> {
     const cwd = folder ?? (await this.client.info()).cwd;
     await this.roster.refresh();
     const blank = this.roster.sessions.find(({ id, turns }) => id === recall(`blank ${cwd}`) && turns === 0);
     const { id } = blank ?? (await this.client.request({ type: "create_session", cwd, ...this.options }));
     keep(`blank ${cwd}`, id);
     await Promise.all([this.open(id), this.roster.refresh()]);
+  }
+
+  async beginInWorktree(cwd: string): Promise<void> {
+    await this.open((await this.client.request({ type: "create_session", cwd, worktree: true, ...this.options })).id);
+  }
+
+  get isInDemo(): boolean {
+    return this.demo !== undefined && this.demo.cwd === this.feed?.status.root;
+  }
+
+  async watchDemo({ status }: Feed): Promise<void> {
+    const from = (this.isInDemo && this.demo?.from) || status.cwd;
+    const { id, prompt } = await this.ask<{ id: string; prompt: string }>("/v1/demo", { method: "POST" });
+    this.demo = { cwd: (await this.client.send(id, { type: "status" })).root, from };
+    await this.open(id);
+    await this.client.send(id, { type: "prompt", prompt });
   }
 
   /** The list of sessions is all that tells of work in another process. */

@@ -14,6 +14,8 @@ export function frontEndOf(app: App, feed: Feed): FrontEnd {
     ask: (question) => dialogs.ask(question),
     draft: (text) => app.editDraft(feed.id, (draft) => ({ text: [text, draft.text].filter(Boolean).join("\n") })),
     open: (id) => (id ? app.open(id) : app.begin()),
+    openWorktree: () => app.beginInWorktree(feed.status.cwd),
+    watchDemo: () => app.watchDemo(feed),
     configure: (options) => app.configure(feed, options),
     sideChat: (question) => askInSideChat(app, feed.id, question),
     keys: keyTable,

@@ -48,6 +48,7 @@ export function keyTable(): string[][] {
     ["Enter", t("Send, or steer the running turn")],
     ["Alt+Enter", t({ en: "Queue a follow-up", zh: "排队追加消息" })],
     ["Shift+Enter", t("New line")],
+    ["↑ ↓", t({ en: "What you sent earlier", zh: "之前发送的消息" })],
     ["Esc", t({ en: "Interrupt", zh: "中断" })],
     ...SHORTCUTS.map(({ code, meaning }) => [`Alt+${code.at(-1)}`, t(meaning)]),
   ];

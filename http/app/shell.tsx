@@ -68,6 +68,17 @@ function troubleOf({ streams, roster }: App): string | undefined {
   return undefined;
 }
 
+function DemoBanner({ app }: { app: App }): VNode {
+  return (
+    <p class="banner demo">
+      {t({ en: "The model is scripted; the tools are real.", zh: "模型按脚本回复，工具是真实运行的。" })}
+      <button type="button" class="button" onClick={() => app.attempt(() => app.begin())}>
+        {t({ en: "Leave the demo", zh: "退出演示" })}
+      </button>
+    </p>
+  );
+}
+
 export function Shell({ app }: { app: App }): VNode {
   const { feed, toast } = app;
   const panel = PANELS.find(({ name }) => name === app.panel);
@@ -80,6 +91,7 @@ export function Shell({ app }: { app: App }): VNode {
       <main>
         <Header app={app} />
         <div role="status">{trouble && <p class="banner">{trouble}</p>}</div>
+        {app.isInDemo && <DemoBanner app={app} />}
         {feed && <Conversation key={feed.id} app={app} feed={feed} />}
       </main>
       {feed && panel && <PanelView key={panel.name} app={app} feed={feed} panel={panel} />}

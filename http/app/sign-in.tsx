@@ -1,3 +1,4 @@
+import { relayed } from "@tiller/runtime/presentation/relayed";
 import { t } from "@tiller/runtime/presentation/words";
 import { messageOf } from "@tiller/runtime/support/errors";
 import type { VNode } from "preact";
@@ -35,7 +36,7 @@ export function SignIn({ enter, problem: first }: { enter(token: string): Promis
         </button>
       </form>
       <p role="alert" class="bad">
-        {problem}
+        {problem && relayed(problem)}
       </p>
     </main>
   );

@@ -77,4 +77,20 @@ const typeInTerminal = route({
   },
 });
 
-export const appRoutes = [folders, openTerminal, readTerminal, typeInTerminal];
+const demo = route({
+  name: "demo",
+  method: "post",
+  path: "/v1/demo",
+  summary:
+    "A session on the sample project with a scripted model, and the prompt to send it. Needs the privilege `admin`",
+  replies: { 200: z.object({ id: z.string(), prompt: z.string() }) },
+  async handle({ gateway }) {
+    await gateway.guard.admit("demo", { needs: "admin" }, {});
+    const sample = await gateway.context.prepareDemo?.();
+    if (!sample) throw new TillerError("not_found", "This server has no demo.");
+    const { cwd, prompt, options } = sample;
+    return { id: await gateway.sessions.create({ type: "create_session", cwd, ...options }), prompt };
+  },
+});
+
+export const appRoutes = [folders, demo, openTerminal, readTerminal, typeInTerminal];

@@ -44,6 +44,8 @@ export interface ServerContext extends Settings, Installation {
   token: string;
   version: string;
   log(line: string): void;
+  /** Sets out the sample project, and adds its folder to the roots. */
+  prepareDemo?(): Promise<{ cwd: string; prompt: string; options: RunOptions }>;
 }
 
 export function exceeds(tier: Tier, cap: Tier): boolean {

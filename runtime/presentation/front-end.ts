@@ -65,6 +65,8 @@ export interface FrontEnd {
   draft(text: string): void;
   /** Leaves this session for a stored one, or for a new one. */
   open(session?: string): Promise<void>;
+  /** Leaves this session for a new one on a branch and folder of its own. */
+  openWorktree(): Promise<void>;
   /** Changes options of this session and of those begun after it. */
   configure(options: RunOptions): Promise<void>;
   /** The interface's keys and what they do. */

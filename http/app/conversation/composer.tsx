@@ -6,6 +6,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type SessionProps, useLoaded } from "../hooks.ts";
 import { Icon, IconButton } from "../icons.tsx";
 import { arrowTarget, Options } from "../options.tsx";
+import { earlierMessage } from "./history.ts";
 import { attach, type Delivery, submit } from "./submit.ts";
 
 async function loadSuggester({ app: { client }, feed }: SessionProps, sigil: string): Promise<Suggester> {
@@ -95,7 +96,9 @@ export function Composer(session: SessionProps): VNode {
     // Safari reports the Enter that ends an input method's composition only by this code.
     if (event.isComposing || event.keyCode === 229 || shiftKey) return;
     const moved = arrowTarget(event, selected, suggestions.length);
+    const sent = moved === undefined ? earlierMessage(feed.transcript.items, text, key) : undefined;
     if (moved !== undefined) setPlace(moved);
+    else if (sent !== undefined) app.editDraft(feed.id, () => ({ text: sent }));
     else if (selected >= 0 && (key === "Tab" || key === "Enter")) accept(selected, key === "Enter");
     else if (key === "Enter") send(altKey ? "prompt" : "steer");
     else if (key === "Escape" && word) dismiss(text);

@@ -9,7 +9,8 @@ import { RequestView } from "./request.tsx";
 import { Scroller } from "./scroller.tsx";
 import { attach } from "./submit.ts";
 
-function Welcome({ app, feed: { id, status } }: SessionProps): VNode {
+function Welcome({ app, feed }: SessionProps): VNode {
+  const { id, status } = feed;
   const { model, cwd, root } = status;
   const sandbox = useLoaded(() => app.client.send(id, { type: "sandbox_status" }), []).value;
   const trust = useLoaded(() => app.client.request({ type: "trust_state", cwd }), [status]).value?.state;
@@ -31,7 +32,14 @@ function Welcome({ app, feed: { id, status } }: SessionProps): VNode {
             ? t("Commands run in a sandbox ({0}), and changes can be undone.", sandbox.backend)
             : "\u00a0"}
       </p>
-      {!model && action("setup", t("Connect a model"))}
+      {!model && (
+        <div class="row">
+          {action("setup", t("Connect a model"))}
+          <button type="button" class="button" onClick={() => app.attempt(() => app.watchDemo(feed))}>
+            {t("Watch the demo")}
+          </button>
+        </div>
+      )}
       {(trust === "untrusted" || trust === "changed") && action("trust", t("Review and trust this project's config"))}
     </div>
   );

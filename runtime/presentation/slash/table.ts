@@ -27,6 +27,11 @@ const coreCommands: readonly SlashCommand[] = [
   { name: "permissions", takes: "[TIER]", summary: "Choose a tier and see the rules", run: choosePermissions },
   { name: "new", summary: "Start a new session", run: ({ front }) => front.open() },
   { name: "clear", summary: "Start a new session", run: ({ front }) => front.open() },
+  {
+    name: "worktree",
+    summary: { en: "Start a new session on a branch and folder of its own", zh: "在独立的分支和目录中开始新会话" },
+    run: ({ front }) => front.openWorktree(),
+  },
   { name: "sessions", takes: "[TEXT]", summary: "Browse or search this project's sessions", run: resume },
   {
     name: "resume",
