@@ -1,4 +1,5 @@
 import type { RunOptions } from "@tiller/runtime/protocol/options";
+import { withoutUndefined } from "@tiller/runtime/session/options";
 import { type Command, Option } from "commander";
 import { addRunOptions, collect, type RunFlags, toRunOptions, wholeNumber } from "./run-options.ts";
 
@@ -31,7 +32,7 @@ export function addRunnerOptions(command: Command): Command {
 
 /** The options that were given, and no others, so that they can be spread over defaults. */
 export function givenOptions(flags: RunFlags): RunOptions {
-  return Object.fromEntries(Object.entries(toRunOptions(flags)).filter(([, value]) => value !== undefined));
+  return withoutUndefined(toRunOptions(flags));
 }
 
 /** What each task starts from. The cost limit belongs to the run. */

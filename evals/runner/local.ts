@@ -1,18 +1,12 @@
 import type { Installation } from "@tiller/runtime/session/session";
+import { groupBy } from "@tiller/runtime/support/group";
 import { attemptTask, type Charge } from "./attempt.ts";
 import type { Dispatch } from "./run.ts";
 import type { Task } from "./task.ts";
 
 /** Tasks that share a working folder take turns, so that each patch is its own. */
 function lanesOf(tasks: readonly Task[]): Task[][] {
-  const lanes = new Map<string | Task, Task[]>();
-  for (const task of tasks) {
-    const key = task.source.kind === "folder" ? task.source.root : task;
-    const lane = lanes.get(key) ?? [];
-    lane.push(task);
-    lanes.set(key, lane);
-  }
-  return [...lanes.values()];
+  return [...groupBy(tasks, (task) => (task.source.kind === "folder" ? task.source.root : task)).values()];
 }
 
 export function inProcess(installation: Installation, parallel: number): Dispatch {

@@ -7,7 +7,7 @@ import type { RunOptions } from "@tiller/runtime/protocol/options";
 import type { Installation } from "@tiller/runtime/session/session";
 import { stopOnAbort } from "@tiller/runtime/support/abort";
 import { TillerError } from "@tiller/runtime/support/errors";
-import { decode } from "@tiller/runtime/support/text";
+import { decode, lineSplitter } from "@tiller/runtime/support/text";
 import { resolve } from "pathe";
 
 /** Runs one turn to its end. An abort interrupts it, and it still ends with a result. */
@@ -73,17 +73,15 @@ export async function takeKilledTurn(
   onEvent: (event: SessionEvent) => void,
 ): Promise<void> {
   const attached = attachments.map((path) => `--attach=${path}`);
-  const decoder = new TextDecoder();
-  let [unread, complaint] = ["", ""];
+  const linesIn = lineSplitter();
+  let complaint = "";
   const child = await host.processes.spawn({
     program: "node",
     args: [programOf(host), "-p", "--json", "-r", session, ...flagsOf(options), ...attached, "--", prompt],
     cwd,
     env: { ...host.env, TILLER_HOME: home },
     onStdout(bytes) {
-      const lines = (unread + decoder.decode(bytes, { stream: true })).split("\n");
-      unread = lines.pop() ?? "";
-      for (const event of lines.map((line) => JSON.parse(line) as SessionEvent)) {
+      for (const event of linesIn(bytes).map((line) => JSON.parse(line) as SessionEvent)) {
         onEvent(event);
         if (event.type === "changes_recorded") child.kill();
       }

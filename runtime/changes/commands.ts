@@ -5,6 +5,7 @@ import type { Handlers } from "../protocol/command.ts";
 import type { Session } from "../session/session.ts";
 import { tellModel } from "../session/tell.ts";
 import { TillerError } from "../support/errors.ts";
+import { groupBy } from "../support/group.ts";
 import { listed } from "../support/text.ts";
 import { Contents } from "./contents.ts";
 import { changeHistory, isUndone, reviewed, type Tracked, undoneHunks } from "./history.ts";
@@ -110,10 +111,7 @@ export const changeHandlers: Handlers<typeof changeCommands, Session> = {
   },
 
   async checkpoints(_, session) {
-    const byTurn = new Map<number, Tracked[]>();
-    for (const tracked of allChanges(session)) {
-      if (!byTurn.get(tracked.change.turn)?.push(tracked)) byTurn.set(tracked.change.turn, [tracked]);
-    }
+    const byTurn = groupBy(allChanges(session), ({ change }) => change.turn);
     const { turns } = session.view(changeHistory);
     return {
       checkpoints: turns.map(({ movedHead: _, ...start }) => ({

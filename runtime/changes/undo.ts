@@ -1,7 +1,8 @@
-import type { RecordedChange } from "../protocol/changes.ts";
+import type { Part, RecordedChange } from "../protocol/changes.ts";
 import { locate } from "../session/locations.ts";
 import type { Session } from "../session/session.ts";
 import { TillerError } from "../support/errors.ts";
+import { groupBy } from "../support/group.ts";
 import { childOf, isWithin, nameOf, parentOf } from "../support/paths.ts";
 import { listed, plural } from "../support/text.ts";
 import { backToCommitted } from "./committed.ts";
@@ -161,11 +162,8 @@ export async function redoIntent(store: Store, id: string | undefined): Promise<
   const contents = await Contents.load(store, undo?.edits ?? []);
   if (!undo) return { steps: [], contents, notes: [], questions: [] };
 
-  const partsByPath = new Map<string, Step["parts"]>();
-  for (const part of undo.parts) {
-    const path = fullPath(session.workspace.root, changes.get(part.id)?.change.path ?? "");
-    if (!partsByPath.get(path)?.push(part)) partsByPath.set(path, [part]);
-  }
+  const pathOf = ({ id }: Part): string => fullPath(session.workspace.root, changes.get(id)?.change.path ?? "");
+  const partsByPath = groupBy(undo.parts, pathOf);
   const moves = pairRenames(undo.edits).map(inverse);
   const steps = moves.map((move) => ({ move, parts: partsByPath.get(move.path) ?? [] }));
   for (const { path } of moves) partsByPath.delete(path);

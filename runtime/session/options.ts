@@ -4,7 +4,7 @@ function union(first: string[] | undefined, second: string[] | undefined): strin
   return first || second ? [...new Set([...(first ?? []), ...(second ?? [])])] : undefined;
 }
 
-function withoutUndefined(options: RunOptions): RunOptions {
+export function withoutUndefined(options: RunOptions): RunOptions {
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }
 

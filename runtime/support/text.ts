@@ -67,3 +67,15 @@ export function textSink(most = Infinity): { add(bytes: Uint8Array): void; finis
     finish: () => text + stream.decode(),
   };
 }
+
+/** Takes a stream's chunks, and gives the lines that each completes. */
+export function lineSplitter(): (bytes: Uint8Array) => string[] {
+  const stream = new TextDecoder();
+  let unfinished = "";
+  return (bytes) => {
+    const lines = stream.decode(bytes, { stream: true }).split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    return lines;
+  };
+}

@@ -6,6 +6,7 @@ import { hiddenFromModel } from "../policy/hidden.ts";
 import type { Agent } from "../protocol/team.ts";
 import type { Session } from "../session/session.ts";
 import { unlessUnreachable } from "../support/errors.ts";
+import { groupBy } from "../support/group.ts";
 import { contentHash } from "../support/ids.ts";
 import { normalize } from "../support/path-syntax.ts";
 import { ancestorsOf } from "../support/paths.ts";
@@ -83,12 +84,7 @@ async function mapProject(turn: Turn, files: readonly string[], earlier: Researc
 /** Each file goes to the deepest module that holds it. A module without files is left out. */
 function shareOut(files: readonly string[], { modules }: Research): Map<string, string[]> {
   const paths = new Set(modules.map(({ path }) => path));
-  const shares = new Map<string, string[]>();
-  for (const file of files) {
-    const owner = [file, ...foldersAbove(file)].find((path) => paths.has(path)) ?? REST;
-    if (!shares.get(owner)?.push(file)) shares.set(owner, [file]);
-  }
-  return shares;
+  return groupBy(files, (file) => [file, ...foldersAbove(file)].find((path) => paths.has(path)) ?? REST);
 }
 
 /** By content, so that a checkout which only touches files costs nothing. */

@@ -1,7 +1,9 @@
 /// <reference path="./domino.d.ts" />
+
 import domino from "@mixmark-io/domino";
 import TurndownService from "turndown";
 import { fenced } from "../support/markdown.ts";
+import { type Pace, pacer } from "../support/pacer.ts";
 import { ToolError } from "../tools/tool.ts";
 
 // Parsing and converting cost the product of these two.
@@ -15,17 +17,6 @@ const WORK_MS = 15;
 const WRAPPER = /^(ARTICLE|DIV|MAIN|SECTION)$/;
 const BLOCK = /^(BLOCKQUOTE|DL|H[1-6]|OL|P|PRE|TABLE|UL)$/;
 const FURNITURE = /^(script|style|noscript|template|svg|iframe|nav|dialog|button|select)$/;
-
-/** Awaited between pieces of long work, so that the interface stays alive and the work can be stopped. */
-function pacer(signal: AbortSignal): () => Promise<void> {
-  let since = performance.now();
-  return async () => {
-    if (performance.now() - since < WORK_MS) return;
-    await new Promise((resolve) => setTimeout(resolve));
-    signal.throwIfAborted();
-    since = performance.now();
-  };
-}
 
 function tooComplex(): ToolError {
   return new ToolError(
@@ -43,7 +34,7 @@ function openDepth(document: Document): number {
 
 export async function parseHtml(html: string, signal: AbortSignal): Promise<Document> {
   if ((html.match(/<[a-z]/gi)?.length ?? 0) > MAX_TAGS) throw tooComplex();
-  const pace = pacer(signal);
+  const pace = pacer(signal, WORK_MS);
   const parser = domino.createIncrementalHTMLParser();
   parser.end(html);
   let steps = 0;
@@ -93,7 +84,7 @@ function isFurniture(element: Element): boolean {
 }
 
 /** The main part, or else the body, cleared of furniture. One walk, since a selector query cannot pause. */
-async function contentOf(document: Document, pace: () => Promise<void>): Promise<Element | null> {
+async function contentOf(document: Document, pace: Pace): Promise<Element | null> {
   const mains: Element[] = [];
   async function clear(parent: Element): Promise<void> {
     if (parent.localName === "main" || parent.getAttribute("role") === "main") mains.push(parent);
@@ -131,7 +122,7 @@ export async function markdownOf(html: string, url: URL, signal: AbortSignal): P
   const document = await parseHtml(html, signal);
   const title = textOf(document.head.querySelector("title"));
   const base = document.head.querySelector("base[href]")?.getAttribute("href") ?? "";
-  const pace = pacer(signal);
+  const pace = pacer(signal, WORK_MS);
   const content = await contentOf(document, pace);
   const service = converter(URL.canParse(base, url) ? new URL(base, url) : url);
   const parts: string[] = [];

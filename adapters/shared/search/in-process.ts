@@ -2,6 +2,7 @@ import type { Files } from "@tiller/runtime/ports/files";
 import type { Host } from "@tiller/runtime/ports/host";
 import type { FoundLine, LineQuery, SearchScope } from "@tiller/runtime/ports/search";
 import { messageOf, TillerError } from "@tiller/runtime/support/errors";
+import { type Pace, pacer } from "@tiller/runtime/support/pacer";
 import { relative } from "@tiller/runtime/support/path-syntax";
 import { decode, encode, escapeRegExp } from "@tiller/runtime/support/text";
 import type { Ignore } from "ignore";
@@ -17,19 +18,6 @@ interface Layer {
   prefix: string;
   rank: number;
   rules: Ignore;
-}
-
-/** Lets timers and interrupts through during a long search. */
-type Breathe = () => Promise<void>;
-
-function breather({ clock }: Host, signal: AbortSignal): Breathe {
-  let rested = clock.now();
-  return async () => {
-    signal.throwIfAborted();
-    if (clock.now() - rested < BUSY_MS) return;
-    await clock.sleep(0, signal);
-    rested = clock.now();
-  };
 }
 
 /** The layers that hold inside the folder `prefix`, strongest first. */
@@ -58,10 +46,10 @@ function isIgnored(layers: Layer[], path: string): boolean {
   return false;
 }
 
-async function* walk(files: Files, { root, start }: SearchScope, breathe: Breathe): AsyncGenerator<string> {
+async function* walk(files: Files, { root, start }: SearchScope, pace: Pace): AsyncGenerator<string> {
   const target = relative(root, start);
   async function* visit(prefix: string, above: Layer[]): AsyncGenerator<string> {
-    await breathe();
+    await pace();
     const layers = await enter(files, root, prefix, above);
     const entries = (await unlessUnreadable(files.list(`${root}/${prefix}`))) ?? [];
     for (const { name, kind } of sortByPath(entries, (entry) => entry.name)) {
@@ -78,10 +66,10 @@ async function* walk(files: Files, { root, start }: SearchScope, breathe: Breath
 
 export async function listFolders(host: Host, root: string, signal: AbortSignal): Promise<string[]> {
   const { files } = host;
-  const [breathe, allowed] = [breather(host, signal), searchable(files, root)];
+  const [pace, allowed] = [pacer(signal, BUSY_MS), searchable(files, root)];
   const folders: string[] = [];
   async function visit(prefix: string, above: Layer[]): Promise<void> {
-    await breathe();
+    await pace();
     folders.push(prefix);
     const entries = (await unlessUnreadable(files.list(`${root}/${prefix}`))) ?? [];
     const inner = entries.filter(({ kind }) => kind === "directory").map(({ name }) => `${prefix}${name}/`);
@@ -104,11 +92,11 @@ function compile({ pattern, literal, ignoreCase }: LineQuery): RegExp {
 }
 
 /** Yields lines in batches, and stops at the first sign of a binary file. */
-async function* linesOf(files: Files, path: string, breathe: Breathe): AsyncGenerator<string[]> {
+async function* linesOf(files: Files, path: string, pace: Pace): AsyncGenerator<string[]> {
   const decoder = new TextDecoder();
   let rest = "";
   for (let position = 0; ; position += CHUNK_BYTES) {
-    await breathe();
+    await pace();
     const bytes = await unlessUnreadable(files.readRange(path, position, CHUNK_BYTES));
     if (!bytes || bytes.includes(0)) return;
     const atEnd = bytes.length < CHUNK_BYTES;
@@ -131,17 +119,17 @@ export function inProcessEngine(host: Host): Engine {
   return {
     async files(scope, signal) {
       const paths: string[] = [];
-      for await (const path of walk(host.files, scope, breather(host, signal))) paths.push(path);
+      for await (const path of walk(host.files, scope, pacer(signal, BUSY_MS))) paths.push(path);
       return paths;
     },
     async lines(query, wanted, signal) {
       const pattern = compile(query);
-      const breathe = breather(host, signal);
+      const pace = pacer(signal, BUSY_MS);
       const found: FoundLine[] = [];
       async function searchFile(path: string): Promise<void> {
         const before: FoundLine[] = [];
         let [line, shownUntil] = [0, 0];
-        for await (const batch of linesOf(host.files, `${query.root}/${path}`, breathe)) {
+        for await (const batch of linesOf(host.files, `${query.root}/${path}`, pace)) {
           for (const raw of batch) {
             const text = raw.endsWith("\r") ? raw.slice(0, -1) : raw;
             const index = text.search(pattern);
@@ -156,7 +144,7 @@ export function inProcessEngine(host: Host): Engine {
           }
         }
       }
-      for await (const path of walk(host.files, query, breathe)) {
+      for await (const path of walk(host.files, query, pace)) {
         if (await wanted(path)) await searchFile(path);
         if (found.length >= query.limit) break;
       }

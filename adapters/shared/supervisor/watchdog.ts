@@ -1,4 +1,4 @@
-import { decode, encode } from "@tiller/runtime/support/text";
+import { encode, lineSplitter } from "@tiller/runtime/support/text";
 import { quote } from "../shell/launcher-script.ts";
 import { type Launched, type Launcher, SYSTEM_PATH } from "./launcher.ts";
 import { WATCHDOG_SCRIPT } from "./watchdog-script.ts";
@@ -98,7 +98,7 @@ export class Watchdog {
   }
 
   async #launch(): Promise<void> {
-    let unread = "";
+    const linesIn = lineSplitter();
     const shell = await this.#launcher.launch({
       program: "/bin/sh",
       args: ["-c", `exec 2>/dev/null${WATCHDOG_SCRIPT}`, "tiller-watchdog", this.#variable, this.#liveList()],
@@ -106,8 +106,7 @@ export class Watchdog {
       env: { PATH: SYSTEM_PATH, LC_ALL: "C" },
       input: true,
       onStdout: (bytes) => {
-        const lines = (unread + decode(bytes)).split("\n");
-        unread = lines.pop() ?? "";
+        const lines = linesIn(bytes);
         this.#sweeps -= lines.length;
         this.#sendSweeps();
         for (const line of lines) this.#answer(Number(line));

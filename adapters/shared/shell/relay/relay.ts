@@ -2,7 +2,7 @@ import { mkdtempSync } from "node:fs";
 import type { Host } from "@tiller/runtime/ports/host";
 import type { Child } from "@tiller/runtime/ports/processes";
 import { codeOf, messageOf } from "@tiller/runtime/support/errors";
-import { decode, encode } from "@tiller/runtime/support/text";
+import { encode, lineSplitter } from "@tiller/runtime/support/text";
 import type { Loopback } from "../loopback.ts";
 import { ownProgram, startHelper } from "../programs.ts";
 import { type Bridge, bridge } from "./bridge.ts";
@@ -32,7 +32,7 @@ export class Relay {
   /** For each socket that listens, the process that holds it and that process's ancestors. */
   #lineages = new Map<string, number[]>();
   #ended = false;
-  #unread = "";
+  readonly #linesIn = lineSplitter();
   #onReport: ((report: Report) => void) | undefined;
   #queue: Promise<void> = Promise.resolve();
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -95,10 +95,7 @@ export class Relay {
   }
 
   #read(bytes: Uint8Array): void {
-    this.#unread += decode(bytes);
-    if (!this.#unread.endsWith("\n")) return;
-    this.#onReport?.(JSON.parse(this.#unread));
-    this.#unread = "";
+    for (const line of this.#linesIn(bytes)) this.#onReport?.(JSON.parse(line));
   }
 
   async #ask(order: Order): Promise<Report> {
