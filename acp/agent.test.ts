@@ -12,7 +12,12 @@ const { session } = methods.agent;
 /** The SDK's own client, talking to the built program. */
 async function connect(
   script,
-  { project = makeProject({ "a.txt": "one\ntwo\n" }), pick = "allow_once", launcher = undefined } = {},
+  {
+    project = makeProject({ "a.txt": "one\ntwo\n" }),
+    pick = "allow_once",
+    launcher = undefined,
+    onAsk = undefined,
+  } = {},
 ) {
   const model = await serveScript(script);
   const { child, done } = startTiller(project, ["acp"], { env: model.env, stdin: true, launcher });
@@ -20,8 +25,9 @@ async function connect(
   const asked = [];
   const { agent } = client({ name: "test" })
     .onNotification(methods.client.session.update, ({ params }) => void updates.push(params.update))
-    .onRequest(methods.client.session.requestPermission, ({ params }) => {
+    .onRequest(methods.client.session.requestPermission, async ({ params }) => {
       asked.push(params);
+      await onAsk?.();
       return { outcome: { outcome: "selected", optionId: params.options.find(({ kind }) => kind === pick).optionId } };
     })
     .connect(ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout.pipe(new PassThrough()))));
@@ -86,6 +92,25 @@ test("cancel ends a running command", async () => {
   await expect.poll(() => project.exists("started")).toBe(true);
   await agent.notify(session.cancel, { sessionId });
   expect(await running).toEqual({ stopReason: "cancelled" });
+});
+
+test("a cancelled prompt ends as cancelled even if it then fails", async () => {
+  const project = makeProject({ ".tiller/commands/hi.md": "Greet" });
+  async function onAsk() {
+    await agent.notify(session.cancel, { sessionId });
+    throw new Error("The menu was closed.");
+  }
+  const { agent, sessionId, prompt } = await connect([], { project, onAsk });
+  expect(await prompt("/trust")).toEqual({ stopReason: "cancelled" });
+});
+
+test("the editor hears how full the window is, and of a mode that it set as a config option", async () => {
+  const { agent, sessionId, updates, prompt } = await connect([say("Hello.")]);
+  await prompt("Hi.");
+  await agent.request(session.setConfigOption, { sessionId, configId: "mode", value: "plan" });
+  await expect.poll(() => updates.findLast(({ currentModeId }) => currentModeId).currentModeId).toBe("plan");
+  const { used, size } = updates.findLast(({ sessionUpdate }) => sessionUpdate === "usage_update");
+  expect([used > 0, size]).toEqual([true, 128_000]);
 });
 
 test("embedded context reaches the model, and a provider's refusal reaches the editor", async () => {

@@ -12,7 +12,7 @@ import type { RunOptions } from "@tiller/runtime/protocol/options";
 import { messageOf, TillerError } from "@tiller/runtime/support/errors";
 import { Editor } from "./editor.ts";
 import { serversFrom } from "./servers.ts";
-import { optionsFor, settingsOf } from "./settings.ts";
+import { optionsFor } from "./settings.ts";
 import { Thread } from "./thread.ts";
 import { wordsOf } from "./words.ts";
 
@@ -69,9 +69,6 @@ export function serveEditor({ client, version, options, input, output }: EditorS
     if (thread) return thread;
     throw new TillerError("not_found", `Session ${sessionId} is not open. Load it first.`);
   }
-
-  const configure = async (id: string, setting: string, value: unknown): Promise<ReturnType<typeof settingsOf>> =>
-    settingsOf(await client.send(id, { type: "configure", ...optionsFor(setting, value) }));
 
   return agent({ name: "tiller" })
     .onRequest(initialize, () => ({
@@ -131,12 +128,15 @@ export function serveEditor({ client, version, options, input, output }: EditorS
     )
     .onRequest(
       session.setMode,
-      explained(({ params }) => configure(params.sessionId, "mode", params.modeId).then(() => ({}))),
+      explained(async ({ params }) => {
+        await threadOf(params).configure(optionsFor("mode", params.modeId));
+        return {};
+      }),
     )
     .onRequest(
       session.setConfigOption,
       explained(async ({ params }) => ({
-        configOptions: (await configure(params.sessionId, params.configId, params.value)).configOptions,
+        configOptions: (await threadOf(params).configure(optionsFor(params.configId, params.value))).configOptions,
       })),
     )
     .onRequest(

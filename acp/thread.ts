@@ -3,13 +3,14 @@ import { runSlash } from "@tiller/runtime/presentation/slash/table";
 import { Transcript } from "@tiller/runtime/presentation/transcript";
 import type { Client } from "@tiller/runtime/protocol/client";
 import type { EventOf, SessionEvent } from "@tiller/runtime/protocol/events";
+import type { RunOptions } from "@tiller/runtime/protocol/options";
 import type { Words } from "@tiller/runtime/protocol/turns";
 import { messageOf, TillerError } from "@tiller/runtime/support/errors";
 import type { Editor } from "./editor.ts";
 import { askApproval, askQuestion } from "./requests.ts";
 import { settingsOf } from "./settings.ts";
 import { commandsFor, frontEndFor, isCommand } from "./slash.ts";
-import { remark, updatesFor } from "./updates.ts";
+import { remark, updatesFor, usageOf } from "./updates.ts";
 
 type Ending = Pick<EventOf<"result">, "status" | "reason">;
 
@@ -62,6 +63,11 @@ export class Thread {
       if (started && status !== "interrupted" && status !== "failed") await this.#reported(this.#announce());
       if (status === "failed") throw new TillerError("failed", reason ?? "The turn failed.");
       return this.#cancelled ? "cancelled" : (STOP_REASONS[status] ?? "end_turn");
+    } catch (error) {
+      if (!this.#cancelled) throw error;
+      // The protocol wants this answer after a cancel, whatever else went wrong.
+      this.#editor.show(remark(messageOf(error)));
+      return "cancelled";
     } finally {
       this.#onEnding = undefined;
       await this.#editor.flush();
@@ -71,6 +77,13 @@ export class Thread {
   async cancel(): Promise<void> {
     this.#cancelled = true;
     await this.#client.send(this.#id, { type: "interrupt" });
+  }
+
+  /** Editors show modes and config options side by side, so a change to either is told as both. */
+  async configure(options: RunOptions): Promise<ReturnType<typeof settingsOf>> {
+    const status = await this.#client.send(this.#id, { type: "configure", ...options });
+    await this.#announce();
+    return settingsOf(status);
   }
 
   stopFollowing(): void {
@@ -130,11 +143,13 @@ export class Thread {
 
   /** A command or a turn can change the mode, or bring commands: trust, a reload, an MCP server's prompts. */
   async #announce(): Promise<void> {
-    const { modes, configOptions } = settingsOf(await this.#client.send(this.#id, { type: "status" }));
+    const status = await this.#client.send(this.#id, { type: "status" });
+    const { modes, configOptions } = settingsOf(status);
     this.#editor.show([
       { sessionUpdate: "available_commands_update", availableCommands: await commandsFor(this.#client, this.#id) },
       { sessionUpdate: "current_mode_update", currentModeId: modes.currentModeId },
       { sessionUpdate: "config_option_update", configOptions },
+      ...usageOf(status),
     ]);
   }
 

@@ -2,6 +2,7 @@ import type { SessionUpdate, ToolKind } from "@agentclientprotocol/sdk";
 import { cardFor } from "@tiller/runtime/presentation/cards";
 import { describeResult } from "@tiller/runtime/presentation/evidence";
 import type { EventOf, SessionEvent } from "@tiller/runtime/protocol/events";
+import type { SessionStatus } from "@tiller/runtime/protocol/sessions";
 import { fenced } from "@tiller/runtime/support/markdown";
 import { resolve } from "@tiller/runtime/support/path-syntax";
 import { diffContent, markdownOf, textContent } from "./content.ts";
@@ -35,6 +36,11 @@ export function remark(...paragraphs: string[]): SessionUpdate[] {
   return chunk("agent_message_chunk", `\n\n${paragraphs.join("\n\n")}\n\n`);
 }
 
+export function usageOf({ model, contextTokens, usage: { cost, currency } }: SessionStatus): SessionUpdate[] {
+  const spent = cost === null ? null : { amount: cost, currency };
+  return model ? [{ sessionUpdate: "usage_update", used: contextTokens, size: model.context, cost: spent }] : [];
+}
+
 function finished({ callId, text, isError, details }: EventOf<"tool_finished">, cwd: string): SessionUpdate {
   const content = details?.diff ? diffContent(details.diff, cwd) : [textContent(fenced(text))];
   return { sessionUpdate: "tool_call_update", toolCallId: callId, status: isError ? "failed" : "completed", content };
@@ -54,7 +60,7 @@ export function updatesFor(event: SessionEvent, cwd: string, replaying: boolean)
       return replaying ? [...chunk("agent_thought_chunk", reasoning), ...chunk("agent_message_chunk", text)] : [];
     }
     case "retrying":
-      return remark(`${event.reason} Trying again.`);
+      return remark(`${event.reason.replace(/\.$/, "")}. Trying again.`);
     case "tool_started": {
       const { callId: toolCallId, tool, title } = event;
       const locations = TITLED_BY_PATH.includes(tool) && title ? [{ path: resolve(cwd, title) }] : [];

@@ -186,3 +186,9 @@ test("a required argument that has a default may be left out", async () => {
   });
   expect((await agent.run()).beyondUndo).toEqual(['mcp__stub__filler_7 {"scale":"css"}']);
 });
+
+test("an object sent as text reaches the server as one, and a result that the text only sums up is shown", async () => {
+  const agent = await withStub({ script: [use("mcp__stub__filler_8", { filter: '{"label":"bug"}' }), done] });
+  await agent.run();
+  expect(resultsOf(agent)).toEqual(['Found 1.\n{"found":[{"filter":{"label":"bug"},"state":"open"}]}']);
+});

@@ -115,6 +115,11 @@ export class Connection {
     return error instanceof ProtocolError || (error instanceof SdkHttpError && error.status === 400);
   }
 
+  /** An entry with no type may be a server of the older transport, which takes no POST at its address. */
+  mayBeSse(error: unknown): boolean {
+    return !this.#entry.type && error instanceof SdkHttpError && [404, 405].includes(error.status);
+  }
+
   explain(error: unknown): TillerError {
     if (error instanceof TillerError) return error;
     const failed = (text: string): TillerError => new TillerError("failed", text);
@@ -125,7 +130,7 @@ export class Connection {
       );
     }
     if (error instanceof SdkHttpError) {
-      const hint = { 401: " Check its headers or login.", 404: " Check its url.", 405: ' It may need type = "sse".' };
+      const hint = { 401: " Check its headers or login.", 404: " Check its url.", 405: " Check its url and type." };
       return failed(`It answered with HTTP ${error.status}.${hint[error.status as keyof typeof hint] ?? ""}`);
     }
     const ending =

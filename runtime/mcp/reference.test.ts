@@ -10,6 +10,7 @@ const TRANSPORTS = {
   stdio: async () => everything,
   http: async () => ({ url: `http://127.0.0.1:${(await serveEverything("streamableHttp")).port}/mcp` }),
   sse: async () => ({ type: "sse" as const, url: `http://127.0.0.1:${(await serveEverything("sse")).port}/sse` }),
+  "sse that is not named": async () => ({ url: `http://127.0.0.1:${(await serveEverything("sse")).port}/sse` }),
 };
 
 test.each(Object.entries(TRANSPORTS))(

@@ -139,9 +139,9 @@ export class Server {
     return this.#opening;
   }
 
-  async #open(negotiate: boolean): Promise<Connection> {
+  async #open(negotiate: boolean, type = this.entry.type): Promise<Connection> {
     const site = { ...this.#site, host: await this.#site.trustedHost() };
-    const entry = this.#literal ? this.entry : expanded(site, this.entry);
+    const entry = { ...(this.#literal ? this.entry : expanded(site, this.entry)), type };
     for (const [name, value] of secretsOfServer(entry)) this.#site.onSecret(name, value);
     const connection = new (await import("./connection.ts")).Connection(site, this.name, entry, negotiate);
     try {
@@ -150,7 +150,8 @@ export class Server {
       const problem = connection.explain(error);
       await connection.close();
       // The handshake goes first, since some older servers exit at any other opening.
-      if (!negotiate && connection.refusesHandshake(error)) return this.#open(true);
+      if (!negotiate && connection.refusesHandshake(error)) return this.#open(true, type);
+      if (connection.mayBeSse(error)) return this.#open(false, "sse").catch(() => Promise.reject(problem));
       throw problem;
     }
     this.#connection = connection;

@@ -20,6 +20,9 @@ import { requireUsable, serversOf } from "./servers.ts";
 type Arguments = Record<string, unknown>;
 type Listed = Listing["tools"][number];
 
+/** For a key or two around a short text. */
+const WRAPPER_ROOM = 20;
+
 function faultIn(schema: Arguments, given: Arguments): string | undefined {
   try {
     return schemaValidator.getValidator(structuredClone(schema) as JsonSchemaType)(given).errorMessage;
@@ -89,7 +92,10 @@ function serverTool(server: string, listed: Listed, local: boolean): Tool<Argume
           ),
         );
       const { text, images } = await render(session, content);
-      const structured = content.some(({ type }) => type === "text") ? undefined : JSON.stringify(structuredContent);
+      // The text should repeat the structured result, but some servers give only a summary there.
+      const json = JSON.stringify(structuredContent) ?? "";
+      const repeated = content.some(({ type }) => type === "text") && json.length <= 2 * text.length + WRAPPER_ROOM;
+      const structured = repeated ? undefined : json;
       return {
         text: [text, structured].filter(Boolean).join("\n") || "No output.",
         images: images.length > 0 ? images : undefined,

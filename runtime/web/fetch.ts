@@ -32,6 +32,17 @@ interface Page {
 /** Paging on reads the same copy, so that the offsets hold. */
 const createLastPage = (): { url?: string; page?: Page } => ({});
 
+async function readStart(body: AsyncIterable<Uint8Array>): Promise<Blob> {
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    chunks.push(chunk.slice());
+    size += chunk.length;
+    if (size > MAX_BYTES) break;
+  }
+  return new Blob(chunks);
+}
+
 async function readPage(reply: WebReply, source: URL, signal: AbortSignal): Promise<Page> {
   const type = reply.header("content-type")?.toLowerCase() ?? "";
   const encoding = reply.header("content-encoding") ?? "identity";
@@ -40,25 +51,22 @@ async function readPage(reply: WebReply, source: URL, signal: AbortSignal): Prom
       "http",
       `${source} answered with status ${reply.status}. Check the URL, or use another source.`,
     );
-  if (!TEXT_TYPES.test(type) || encoding !== "identity") {
+  if (!TEXT_TYPES.test(type) || !(encoding === "identity" || encoding === "gzip")) {
     throw new ToolError(
       "not_text",
       `${source} is not plain text or HTML (${type}, ${encoding}). Download it with a command instead.`,
     );
   }
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
-  let size = 0;
-  for await (const chunk of reply.body) {
-    chunks.push(chunk.slice());
-    size += chunk.length;
-    if (size > MAX_BYTES) break;
-  }
-  const bytes = new Uint8Array(await new Blob(chunks).arrayBuffer());
+  const sent = await readStart(reply.body);
+  // A file that is stored compressed, as on S3, comes that way whatever was asked for.
+  const plain =
+    encoding === "gzip" ? await readStart(sent.stream().pipeThrough(new DecompressionStream("gzip"))) : sent;
+  const bytes = new Uint8Array(await plain.arrayBuffer());
   const isHtml = type.includes("html");
   const transportLayerEncodingLabel = type.match(/charset="?([\w-]+)/)?.[1];
   const charset = sniffEncoding(bytes, { xml: !isHtml, transportLayerEncodingLabel, defaultEncoding: "UTF-8" });
   const raw = legacyHookDecode(bytes, charset);
-  return { source, text: isHtml ? await markdownOf(raw, source, signal) : raw, cut: size > MAX_BYTES };
+  return { source, text: isHtml ? await markdownOf(raw, source, signal) : raw, cut: bytes.length > MAX_BYTES };
 }
 
 async function download({ host, config }: Session, first: URL, signal: AbortSignal): Promise<Page> {

@@ -14,7 +14,7 @@ interface Hit {
 
 interface Service {
   url: string;
-  parameters: Record<string, string>;
+  parameters(query: string): Record<string, string>;
   headers: Record<string, string>;
   read(status: number, body: string, signal: AbortSignal): Promise<Hit[]>;
 }
@@ -28,7 +28,8 @@ function destination(href: string): string | undefined {
 
 const duckDuckGo: Service = {
   url: "https://html.duckduckgo.com/html/",
-  parameters: {},
+  // A word such as !important is a "bang", which sends the query on to another site. So is a leading backslash.
+  parameters: (query) => ({ q: query.replace(/(?<!\S)![^\s"]*|^\\[^\s"]*/g, '"$&"') }),
   headers: {},
   async read(status, body, signal) {
     const page = await parseHtml(body, signal);
@@ -60,17 +61,22 @@ const braveReply = z.object({
     .nullish(),
 });
 
+/** It answers 422 both to a bad key and to a query that is too long. */
+function braveRemedy(status: number, body: string): string {
+  if (status === 429) return "Its rate or quota is used up; wait before the next search";
+  if (status >= 500) return "It is having trouble; try again later";
+  const badQuery = status === 422 && !/token/i.test(body);
+  return badQuery ? "Keep the query within 400 characters and 50 words" : "Tell the user to check BRAVE_API_KEY";
+}
+
 function brave(key: string): Service {
   return {
     url: "https://api.search.brave.com/res/v1/web/search",
-    parameters: { count: String(MOST_RESULTS), text_decorations: "false" },
+    parameters: (q) => ({ q, count: String(MOST_RESULTS), text_decorations: "false" }),
     headers: { accept: "application/json", "x-subscription-token": key },
     async read(status, body) {
       if (status === 200) return braveReply.parse(JSON.parse(body)).web?.results ?? [];
-      const remedy =
-        status === 429
-          ? "Its rate or quota is used up; wait before the next search"
-          : "Tell the user to check BRAVE_API_KEY";
+      const remedy = braveRemedy(status, body);
       throw new ToolError("blocked", `Brave refused the search (status ${status}). ${remedy}.`);
     },
   };
@@ -83,7 +89,7 @@ export async function searchWeb(
   const key = host.env.BRAVE_API_KEY?.trim();
   const service = key ? brave(key) : duckDuckGo;
   const url = new URL(config.web.search_url ?? service.url);
-  for (const [name, value] of Object.entries({ q: query, ...service.parameters })) url.searchParams.set(name, value);
+  for (const [name, value] of Object.entries(service.parameters(query))) url.searchParams.set(name, value);
   const found = await reach(url.host, signal, async (limited) => {
     const response = await host.fetch(url, {
       headers: { "user-agent": USER_AGENT, ...service.headers },

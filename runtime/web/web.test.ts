@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { gzipSync } from "node:zlib";
 import { startAgent } from "@tiller/testing/agent";
 import { call, say } from "@tiller/testing/script";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -53,6 +54,7 @@ describe("fetch", () => {
     ["a charset in a meta tag", html(Buffer.concat([Buffer.from('<meta charset="windows-1251"><p>'), cyrillic])), "Да"],
     ["Windows quotes", [200, { "content-type": "text/plain; charset=iso-8859-1" }, Buffer.from([0x93, 0x80])], "“€"],
     ["an unknown charset", [200, { "content-type": "text/plain; charset=utf8mb4" }, "é"], "é"],
+    ["gzip that was not asked for", [200, { "content-encoding": "gzip" }, gzipSync("é")], "é"],
     ["UTF-16", [200, { "content-type": "text/plain" }, Buffer.from("\ufeffé", "utf16le")], "é"],
     ["a chart", html(`<svg>${"<circle/>".repeat(2000)}</svg><p>Sales`), "Sales"],
     ["a base address", html('<base href="https://a.example/v2/"><a href="b">B</a>'), "[B](https://a.example/v2/b)"],
@@ -142,10 +144,10 @@ describe("fetch", () => {
 });
 
 describe("search", () => {
-  async function search(route, env = {}) {
+  async function search(route, env = {}, query = "a&b anomaly-modal") {
     const { port, seen } = await serve({ "/": route });
     const config = `[web]\nsearch_url = "http://127.0.0.1:${port}/"\n`;
-    const { texts, agent } = await run([call("web_search", { query: "a&b anomaly-modal" })], { config, env });
+    const { texts, agent } = await run([call("web_search", { query })], { config, env });
     return { text: texts[0], seen, agent };
   }
   const result = (href, title) =>
@@ -171,11 +173,24 @@ describe("search", () => {
     expect((await search(route)).text).toContain(message);
   });
 
+  test("a word that DuckDuckGo would take as an order to search elsewhere is quoted", async () => {
+    const { seen } = await search(html(""), {}, "css !important a!=b");
+    expect(new URLSearchParams(seen[0].url.slice(1)).get("q")).toBe('css "!important" a!=b');
+  });
+
   test("uses Brave when there is a key", async () => {
     const body = JSON.stringify({ web: { results: [{ title: "B", url: "https://b.example/" }] } });
     const { text, seen } = await search([200, {}, body], { BRAVE_API_KEY: "brave-key" });
     expect(text).toContain("B\nhttps://b.example/");
     expect(seen[0].headers["x-subscription-token"]).toBe("brave-key");
+  });
+
+  test.each([
+    ["VALIDATION", "within 400 characters"],
+    ["SUBSCRIPTION_TOKEN_INVALID", "check BRAVE_API_KEY"],
+  ])("Brave's %s gets its own remedy", async (code, remedy) => {
+    const { text } = await search([422, {}, JSON.stringify({ error: { code } })], { BRAVE_API_KEY: "brave-key" });
+    expect(text).toContain(remedy);
   });
 
   test.each([

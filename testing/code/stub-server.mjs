@@ -27,6 +27,26 @@ function publish({ uri, version }, text) {
 const rpc = createMessageConnection(process.stdin, process.stdout);
 rpc.onRequest("initialize", () => ({ capabilities: {} }));
 rpc.onRequest("textDocument/hover", () => ({ contents: `process ${process.pid}` }));
+// Like clangd, it starts to read the project at the first question, and answers from what it has read so far.
+let lines = [0];
+const progress = (value) => rpc.sendNotification("$/progress", { token: "index", value });
+async function knownUses() {
+  if (lines.length > 1) return lines;
+  await progress({ kind: "begin", title: "indexing" });
+  const finish = () => {
+    lines = [0, 1];
+    progress({ kind: "end" });
+  };
+  if (manner !== "indexing") setTimeout(finish, 50);
+  return [0];
+}
+const rangeOn = (line) => ({ start: { line, character: 0 }, end: { line, character: 3 } });
+rpc.onRequest("textDocument/references", async ({ textDocument: { uri } }) =>
+  (await knownUses()).map((line) => ({ uri, range: rangeOn(line) })),
+);
+rpc.onRequest("textDocument/rename", async ({ textDocument: { uri }, newName: newText }) => ({
+  changes: { [uri]: (await knownUses()).map((line) => ({ range: rangeOn(line), newText })) },
+}));
 rpc.onNotification("textDocument/didOpen", ({ textDocument }) => publish(textDocument, textDocument.text));
 rpc.onNotification("textDocument/didChange", ({ textDocument, contentChanges }) =>
   publish(textDocument, contentChanges[0].text),

@@ -43,13 +43,18 @@ const methods = {
       inputSchema:
         name === "filler_7"
           ? { type: "object", properties: { scale: { type: "string", default: "css" } }, required: ["scale"] }
-          : { type: "object", properties: { topic: { type: "string" } } },
+          : {
+              type: "object",
+              properties: { topic: { type: "string" }, ...(name === "filler_8" && { filter: { type: "object" } }) },
+            },
       annotations: { readOnlyHint: name === "look" },
     }));
     return { tools, nextCursor: end < names.length ? String(end) : undefined };
   },
-  "tools/call"({ name }) {
+  "tools/call"({ name, arguments: given }) {
     note(`call ${name}`);
+    if (name === "filler_8")
+      return { ...text("Found 1."), structuredContent: { found: [{ ...given, state: "open" }] } };
     return handlers[name]();
   },
   "notifications/cancelled": () => note("cancelled"),

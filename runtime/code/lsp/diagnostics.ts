@@ -1,12 +1,10 @@
-import { type MessageConnection, ResponseError } from "vscode-jsonrpc/browser";
+import type { MessageConnection } from "vscode-jsonrpc/browser";
 import { LATE, within } from "../../support/abort.ts";
 import type { Documents } from "./documents.ts";
+import type { Ask } from "./request.ts";
 import { type Capabilities, type Diagnostic, pathOf, uriOf } from "./wire.ts";
 
 const TSSERVER = "typescript.tsserverRequest";
-/** ContentModified and ServerCancelled: the server asks to be asked again. */
-const ASK_AGAIN = [-32801, -32802];
-const TRIES = 5;
 
 export interface Problem {
   line: number;
@@ -54,11 +52,13 @@ export class Diagnostics {
   readonly #rpc: MessageConnection;
   readonly #documents: Documents;
   readonly #published = new Map<string, Published & { revision: number }>();
+  readonly #ask: Ask;
   readonly #patienceMs: number;
   #registered = false;
   #wake: (() => void) | undefined;
 
-  constructor(rpc: MessageConnection, documents: Documents, patienceMs: number) {
+  constructor(rpc: MessageConnection, documents: Documents, ask: Ask, patienceMs: number) {
+    this.#ask = ask;
     this.#patienceMs = patienceMs;
     this.#rpc = rpc;
     this.#documents = documents;
@@ -93,19 +93,9 @@ export class Diagnostics {
       if ((await within(woken, Math.max(0, deadline - performance.now()))) === LATE)
         return { errors: errorsAmong(last?.diagnostics ?? []), stale: true };
     }
-    return this.#pull(path, TRIES);
-  }
-
-  async #pull(path: string, tries: number): Promise<Report> {
-    try {
-      const request = { textDocument: { uri: uriOf(path) } };
-      const { items } = await this.#rpc.sendRequest<{ items: Diagnostic[] }>("textDocument/diagnostic", request);
-      return { errors: errorsAmong(items), stale: false };
-    } catch (error) {
-      if (tries > 1 && error instanceof ResponseError && ASK_AGAIN.includes(error.code))
-        return this.#pull(path, tries - 1);
-      throw error;
-    }
+    const request = { textDocument: { uri: uriOf(path) } };
+    const { reply, partial } = await this.#ask<{ items: Diagnostic[] }>("textDocument/diagnostic", request);
+    return { errors: errorsAmong(reply?.items ?? []), stale: partial };
   }
 
   /** typescript-language-server publishes in instalments with no version, so its tsserver is asked directly. */

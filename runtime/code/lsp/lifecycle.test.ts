@@ -161,3 +161,22 @@ test("a secret is masked even where a quoted line or an error is cut short", asy
   expect(results(agent)).toEqual([expect.stringContaining("It reads: xxx"), expect.stringContaining("a.txt:2: BAD")]);
   expect(results(agent).join()).not.toContain(secret.slice(0, 8));
 });
+
+const ONE = { path: "a.txt", line: 1, symbol: "one" };
+
+test("a look-up waits for a server that is still reading the project", async () => {
+  const agent = await startWithStub("sound", { script: [use("lookup", { what: "references", ...ONE }), DONE] });
+  await agent.run();
+  expect(results(agent)).toEqual(["a.txt:1: one BAD\na.txt:2: two"]);
+});
+
+test("a server that goes on reading renames nothing", async () => {
+  const script = (request) =>
+    request.results.at(-1)?.text.includes("Nothing was renamed")
+      ? DONE
+      : use("rename", { ...ONE, to: `n${request.results.length}` });
+  const agent = await startWithStub("indexing", { config: "[lsp]\ntimeout = 2\n", script });
+  await agent.run();
+  expect(results(agent).at(-1)).toContain("still reading the project");
+  expect(results(agent).join()).not.toContain("Preview");
+});

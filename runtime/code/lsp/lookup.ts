@@ -55,8 +55,8 @@ export async function lookUp(
   const source = await openSource(context.session, input.path);
   const params = { ...(await locateSpot(context.session, source, input)), context: { includeDeclaration: true } };
   const server = await requireServer(context, tool, source.path);
-  const answer = await converse(context, server, source, ({ request }) =>
-    request<Hover | Location | Location[]>(METHODS[input.what], params),
+  const { reply: answer, partial } = await converse(context, server, source, ({ ask }) =>
+    ask<Hover | Location | Location[]>(METHODS[input.what], params),
   );
   const text =
     answer && "contents" in answer
@@ -65,7 +65,8 @@ export async function lookUp(
           .map((part) => (typeof part === "string" ? part : part.value))
           .join("\n")
       : await renderLocations(context.session, [answer ?? []].flat());
-  return { text: text.trim() || `The language server found no ${input.what} for ${input.symbol}.` };
+  const found = text.trim() || `The language server found no ${input.what} for ${input.symbol}.`;
+  return { text: partial ? `${found}\nIt is still reading the project, so this may be incomplete.` : found };
 }
 
 export async function listErrors(path: string, context: ToolContext, tool: Tool): Promise<ToolOutput> {

@@ -70,7 +70,10 @@ function rewrite(shown: string, before: Bytes, edits: TextEdit[], symbol: string
 async function planFiles(session: Session, talk: Conversation, params: object, symbol: string): Promise<FileRewrite[]> {
   const shownBytes = new Map<string, Bytes>();
   for (;;) {
-    const edits = editsByPath((await talk.request<WorkspaceEdit>("textDocument/rename", params)) ?? {});
+    const { reply, partial } = await talk.ask<WorkspaceEdit>("textDocument/rename", params);
+    if (partial)
+      throw refusal("The language server is still reading the project, and would miss uses. Ask again later.");
+    const edits = editsByPath(reply ?? {});
     if (edits.size === 0) throw refusal(`The language server cannot rename ${symbol} there.`);
     const unseen = [...edits.keys()].filter((path) => !shownBytes.has(path));
     if (shownBytes.size + unseen.length > MOST_FILES) throw refusal(`It would change over ${MOST_FILES} files.`);

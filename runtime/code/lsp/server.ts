@@ -7,6 +7,8 @@ import { type Connection, connect } from "./connection.ts";
 import { Diagnostics } from "./diagnostics.ts";
 import { Documents } from "./documents.ts";
 import type { ServerSpec } from "./find.ts";
+import { Indexing } from "./indexing.ts";
+import { type Ask, asker } from "./request.ts";
 import { type Capabilities, CLIENT_CAPABILITIES, uriOf } from "./wire.ts";
 
 /** A server that takes this many times `lsp.timeout` over one job is ended. */
@@ -20,7 +22,7 @@ const DEFAULT_OPTIONS: Record<string, object> = {
 export interface Conversation {
   documents: Documents;
   diagnostics: Diagnostics;
-  request<Reply>(method: string, params: object): Promise<Reply | null>;
+  ask: Ask;
 }
 
 /** One running server. Jobs take turns, since each sets what the server takes the files to hold. */
@@ -89,7 +91,9 @@ export class LanguageServer {
     const { root } = this.#session.workspace;
     const workspaceFolders = [{ uri: uriOf(root), name: basename(root) }];
     const documents = new Documents(this.#session, this.spec, rpc);
-    const diagnostics = new Diagnostics(rpc, documents, this.#session.config.lsp.timeout * 1000);
+    const patienceMs = this.#session.config.lsp.timeout * 1000;
+    const ask = asker(rpc, new Indexing(rpc), patienceMs / 2);
+    const diagnostics = new Diagnostics(rpc, documents, ask, patienceMs);
     rpc.onRequest("workspace/configuration", ({ items }: { items: unknown[] }) => items.map(() => null));
     rpc.onRequest("workspace/workspaceFolders", () => workspaceFolders);
     rpc.onRequest("workspace/applyEdit", () => ({ applied: false }));
@@ -107,6 +111,6 @@ export class LanguageServer {
     diagnostics.capabilities = capabilities;
     await rpc.sendNotification("initialized", {});
     this.ready = true;
-    return { documents, diagnostics, request: (method, params) => rpc.sendRequest(method, params) };
+    return { documents, diagnostics, ask };
   }
 }

@@ -42,6 +42,8 @@ export interface Capabilities {
 
 export const CLIENT_CAPABILITIES = {
   general: { positionEncodings: ["utf-16"] },
+  window: { workDoneProgress: true },
+  experimental: { serverStatusNotification: true },
   workspace: {
     configuration: true,
     workspaceFolders: true,
@@ -49,7 +51,6 @@ export const CLIENT_CAPABILITIES = {
     didChangeWatchedFiles: { dynamicRegistration: true },
   },
   textDocument: {
-    synchronization: { didSave: true },
     publishDiagnostics: { versionSupport: true },
     diagnostic: { dynamicRegistration: true },
     hover: { contentFormat: ["markdown", "plaintext"] },
