@@ -37,7 +37,7 @@ export interface FoundLine {
 export interface Search {
   readonly engine: "ripgrep" | "built-in";
   /** Every file beneath `root`, or only beneath `start`, that is not ignored. Relative to `root`. */
-  listFiles(root: string, signal: AbortSignal, start?: string): Promise<string[]>;
+  listFiles(root: string, signal: AbortSignal, start?: string, include?: LineQuery["include"]): Promise<string[]>;
   /** Every folder in which a file could be listed, empty ones too. Each ends in a slash; the root is "". */
   listFolders(root: string, signal: AbortSignal): Promise<string[]>;
   /** Skips binary files. Rejects with a "usage" TillerError when the pattern is not valid. */

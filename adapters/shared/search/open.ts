@@ -24,10 +24,12 @@ export async function openSearch(host: Host): Promise<Search> {
   const engine = program ? ripgrepEngine(host, program) : (await import("./in-process.ts")).inProcessEngine(host);
   return {
     engine: program ? "ripgrep" : "built-in",
-    async listFiles(root, signal, start = root) {
+    async listFiles(root, signal, start = root, include = () => true) {
       const allowed = searchable(host.files, root);
       const paths: string[] = [];
-      for (const path of await engine.files({ root, start }, signal)) if (await allowed(path)) paths.push(path);
+      for (const path of await engine.files({ root, start }, signal)) {
+        if (include(path) && (await allowed(path))) paths.push(path);
+      }
       return sortByPath(paths, (path) => path);
     },
     listFolders: async (root, signal) => (await import("./in-process.ts")).listFolders(host, root, signal),

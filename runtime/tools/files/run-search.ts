@@ -121,9 +121,7 @@ export function runGlob(input: GlobInput, { session, budget, signal }: ToolConte
     const scope = scopeOf(session, target);
     const matches = await globMatcher(rest);
     const search = await session.service(searchOf);
-    const paths = (await search.listFiles(scope.root, signal, scope.start)).filter((path) =>
-      matches(beneath(scope, path)),
-    );
+    const paths = await search.listFiles(scope.root, signal, scope.start, (path) => matches(beneath(scope, path)));
     const names = paths.slice(0, MAX_FILES).map((path) => displayPath(childOf(scope.root, path), session.workspace));
     const rows = fitting(names, budget);
     const note = rows.length < paths.length ? `\n[${paths.length - rows.length} more. Narrow the pattern]` : "";
