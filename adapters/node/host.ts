@@ -14,6 +14,8 @@ export interface HostOptions {
 }
 
 export function createNodeHost({ assetDirectory, env = { ...process.env } as Environment }: HostOptions): Host {
+  // For what is started past the ports, such as an editor: Windows would take it from the project's folder first.
+  if (platform === "windows") process.env.NoDefaultCurrentDirectoryInExePath = "1";
   return assembleHost({
     env,
     system: {

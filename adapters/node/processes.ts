@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { lstatSync, readFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import type { Processes, SpawnRequest } from "@tiller/runtime/ports/processes";
 import { codeOf } from "@tiller/runtime/support/errors";
@@ -8,13 +8,29 @@ import { supervise } from "../shared/supervisor/supervise.ts";
 
 export const platform = process.platform === "win32" ? "windows" : process.platform === "darwin" ? "darwin" : "linux";
 
-async function launch({ program, args, cwd, env, input, onStdout, onStderr }: SpawnRequest): Promise<Launched> {
+/** An app's alias, as the Store installs, cannot be followed like a link. */
+function isPresent(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false;
+  } catch {
+    // A PATH may name a drive that is gone, or a folder that is shut.
+    return false;
+  }
+}
+
+async function launch(request: SpawnRequest): Promise<Launched> {
+  const { cwd, env, input, onStdout, onStderr } = request;
+  const { program, args, verbatim } =
+    platform === "windows"
+      ? (await import("./windows-command.ts")).windowsCommand(request, isPresent)
+      : { ...request, verbatim: false };
   const child = process.getBuiltinModule("node:child_process").spawn(program, args, {
     cwd,
     env,
     stdio: [input ? "pipe" : "ignore", "pipe", "pipe"],
     detached: platform !== "windows",
     windowsHide: true,
+    windowsVerbatimArguments: verbatim,
   });
   const { pid, stdin, stdout, stderr } = child;
   if (pid === undefined) return new Promise((_, reject) => child.once("error", reject));

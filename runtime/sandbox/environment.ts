@@ -2,6 +2,7 @@ import type { Config } from "../config/schema.ts";
 import { isSecretVariable } from "../policy/secret-names.ts";
 import type { Environment } from "../ports/processes.ts";
 import { GIT_OVERRIDES } from "../session/git.ts";
+import { nameOf } from "../support/paths.ts";
 import type { Site } from "./site.ts";
 
 /** Nobody is there to page, edit or type a password. Git takes its text as offered, so a rebase can continue. */
@@ -57,5 +58,8 @@ export function sandboxEnvironment(site: Site, network: boolean): Record<string,
   }
   // Even headless, Chromium must write its settings folder, and the user's own is hidden.
   env.CHROME_CONFIG_HOME = `${site.temp}/.config`;
+  // zsh keeps here-documents by this prefix, and macOS's own programs, mktemp and git among them, ignore TMPDIR.
+  env.TMPPREFIX = `${site.temp}/zsh`;
+  if (site.host.system.platform === "darwin") env.DIRHELPER_USER_DIR_SUFFIX = nameOf(site.temp);
   return { ...env, ...site.workspace.copy?.env, TMPDIR: site.temp, TMP: site.temp, TEMP: site.temp };
 }

@@ -13,6 +13,7 @@ const NO_SOCKET = /(?:listen|connect|socket|bind).{0,200}(?:EPERM|not permitted)
 const CREDENTIALS =
   /\(publickey|host key verification|could not read (?:username|password)|gpg failed|failed to sign|unable to locate credentials|gh auth login|docker daemon|docker\.sock|\.ssh\/|\.aws\/|ENEEDAUTH|\bE401\b/i;
 
+const CROSS_DEVICE = /cross-device link|EXDEV/i;
 const COVERED_FILE = /unsupported file type|can only add regular files/;
 
 const WAY_OUT = "run it again with `unsandboxed: true`, which asks the user";
@@ -59,6 +60,9 @@ export async function explainBlock(
   if ("reason" in sandbox) return undefined;
   if (COVERED_FILE.test(output)) {
     return "The sandbox covers files that the user has denied reading, and git cannot add one that it neither tracks nor ignores. Name the other paths.";
+  }
+  if (sandbox.name === "landlock-only" && CROSS_DEVICE.test(output)) {
+    return `Before Linux 5.19 this sandbox lets nothing move to another folder. Installing bubblewrap ends that. Meanwhile, ${WAY_OUT}.`;
   }
   const refusals = output.split("\n").filter((line) => REFUSED.test(line));
   const cause = CREDENTIALS.test(output)

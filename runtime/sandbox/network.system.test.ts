@@ -1,3 +1,4 @@
+import { release } from "node:os";
 import { startAgent } from "@tiller/testing/agent";
 import { dial, hostServer, PATIENTLY, sandboxed } from "@tiller/testing/sandbox/sandboxed";
 import { call, say } from "@tiller/testing/script";
@@ -17,6 +18,17 @@ describe.each(["bubblewrap", "landlock", "landlock-only"])("%s", (backend) => {
 
     expect(without.explanation).toContain("network: true");
     expect(granted).toMatchObject({ code: 0, output: "host" });
+  });
+
+  test("the host's abstract sockets stay shut with `network`, where the kernel can do that", async () => {
+    const { project, run } = await sandboxed(backend);
+    await hostServer(`\0${project.base}`);
+    const [major = 0, minor = 0] = release().split(".").map(Number);
+    const canShut = major * 100 + minor >= 612 || backend === "landlock-only";
+
+    const { output } = await run(`${dial(`\\0${project.base}`)} 2>/dev/null; true`, { network: true });
+
+    expect(output).toBe(canShut ? "" : "host");
   });
 });
 

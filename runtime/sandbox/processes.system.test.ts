@@ -83,3 +83,14 @@ test("a headless browser runs in the sandbox", async () => {
   const { output } = await run("chromium --headless --no-sandbox --disable-gpu --dump-dom page.html");
   expect(output).toContain("<body><p>Shown</p></body>");
 });
+
+test.each(["bubblewrap", "landlock"])(
+  "%s: a command has the harmless devices and terminals of its own",
+  async (backend) => {
+    const { run } = await sandboxed(backend);
+
+    const { output } = await run("head -c 3 /dev/urandom | wc -c; echo x > /dev/null; script -qc tty /dev/null");
+
+    expect(output).toBe("3\n/dev/pts/0\r\n");
+  },
+);

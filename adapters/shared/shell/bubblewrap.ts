@@ -1,5 +1,6 @@
 import type { Host } from "@tiller/runtime/ports/host";
 import type { ShellOptions } from "@tiller/runtime/ports/shell";
+import { messageOf } from "@tiller/runtime/support/errors";
 import type { Backend } from "./backend.ts";
 import type { Rule } from "./layout.ts";
 import { HOLD, holdLoopback } from "./loopback.ts";
@@ -13,7 +14,9 @@ const ISOLATION = [
   "--proc /proc --tmpfs /proc/1",
 ].flatMap((options) => options.split(" "));
 
-function mount({ kind, path, directory, locked }: Rule, temp: string): string[] {
+const LOCKED = ["--perms", "0444"];
+
+function mount({ kind, path, directory, locked }: Rule, temp: string, canLock: boolean): string[] {
   switch (kind) {
     case "temp":
       return ["--bind", temp, path];
@@ -26,7 +29,7 @@ function mount({ kind, path, directory, locked }: Rule, temp: string): string[] 
     case "scratch":
       return ["--tmpfs", path];
     case "hidden":
-      return directory ? [...(locked ? ["--perms", "0444"] : []), "--tmpfs", path] : ["--ro-bind", "/dev/null", path];
+      return directory ? [...(locked && canLock ? LOCKED : []), "--tmpfs", path] : ["--ro-bind", "/dev/null", path];
   }
 }
 
@@ -45,13 +48,31 @@ export async function openBubblewrap(host: Host, { untrusted }: ShellOptions): P
     [bwrap, "--unshare-user", "--unshare-net", "--dev-bind", "/", "/", ...HOLD],
     ({ greeting }) => greeting,
   );
+  const attempt = async (argv: readonly string[]): Promise<void> => {
+    (await startHelper(host, [...argv, ...HOLD])).child.endInput();
+  };
+  let canLock = true;
   try {
-    const trial = await startHelper(host, [...(await loopback.enter()), ...isolated, ...HOLD]);
-    trial.child.endInput();
+    const entered = [...(await loopback.enter()), ...isolated];
+    await attempt([...entered, ...LOCKED, "--tmpfs", "/dev/shm"]).catch((error: unknown) => {
+      // The option came with bubblewrap 0.5. Without it, a locked folder seems empty.
+      if (!messageOf(error).includes("--perms")) throw error;
+      canLock = false;
+      return attempt(entered);
+    });
   } catch (error) {
     loopback.close();
     throw error;
   }
+  // The host's network comes with its abstract sockets, such as an X server's. From Linux 6.12, Landlock can shut those.
+  let scope: Promise<string[]> | undefined;
+  const scoped = async (): Promise<string[]> => {
+    const prefix = (await import("./landlock.ts")).withoutAbstractSockets(host);
+    return attempt([...prefix, ...isolated]).then(
+      () => prefix,
+      () => [],
+    );
+  };
   return {
     name: "bubblewrap",
     mounts: true,
@@ -61,10 +82,11 @@ export async function openBubblewrap(host: Host, { untrusted }: ShellOptions): P
     loopback,
     async wrap(argv, rules, { temp, network }) {
       const covers = rules.filter(({ kind, directory }) => kind === "hidden" && directory).map(({ path }) => path);
+      if (network) scope ??= scoped();
       return [
-        ...(network ? [] : await loopback.enter()),
+        ...((await (network ? scope : loopback.enter())) ?? []),
         ...isolated,
-        ...rules.flatMap((rule) => mount(rule, temp)),
+        ...rules.flatMap((rule) => mount(rule, temp, canLock)),
         ...["/dev", "/proc/1", ...covers].flatMap((path) => ["--remount-ro", path]),
         ...argv,
       ];

@@ -1,5 +1,6 @@
 import type { Host } from "@tiller/runtime/ports/host";
 import type { DockerOptions, ShellOptions } from "@tiller/runtime/ports/shell";
+import { capture } from "@tiller/runtime/support/capture";
 import { randomId } from "@tiller/runtime/support/ids";
 import { isWithin, movedPath } from "@tiller/runtime/support/paths";
 import type { Backend } from "./backend.ts";
@@ -7,6 +8,8 @@ import { piped } from "./launcher-script.ts";
 import { type Rule, ruleAt } from "./layout.ts";
 import { HOLD, Holder } from "./loopback.ts";
 import { requireProgram, startHelper } from "./programs.ts";
+
+const ENGINE_PATIENCE_MS = 30_000;
 
 /** Killing the docker client leaves its container running, but does end its input. This ends the container then. */
 const UNTIL_INPUT_ENDS = ["/bin/sh", "-c", '{ cat; kill -9 -1; } | { "$@"; kill -9 -1; }', "tiller"];
@@ -40,26 +43,41 @@ export function dockerMounts(
     if (kind === "temp") return [];
     if (kind === "writable" || kind === "pinned") return bind(path, target);
     if (kind === "readable" || kind === "readOnly") return bind(path, target, "readonly");
+    // Unlike --mount, this can lift the engine's "noexec".
+    if (kind === "scratch") return ["--tmpfs", `${target}:exec`];
     return directory
-      ? mount("type=tmpfs", `target=${target}`, ...(locked ? ["tmpfs-mode=0444"] : []))
+      ? mount("type=tmpfs", `target=${target}`, "readonly", ...(locked ? ["tmpfs-mode=0444"] : []))
       : bind("/dev/null", target, "readonly");
   });
   return [...bind(temp, "/tmp"), ...mounts];
 }
 
-function dockerRun({ memory, cpus, processes }: DockerOptions): string[] {
+/** To an engine that runs without root, the user is root, and any other id is a stranger to the workspace. */
+async function containerUser(host: Host, docker: string): Promise<string> {
+  const args = ["info", "--format", "{{.SecurityOptions}}"];
+  const signal = AbortSignal.timeout(ENGINE_PATIENCE_MS);
+  // If there is no engine, starting the first container says why.
+  const { stdout } = await capture(host, { program: docker, args, cwd: "/", signal });
+  return stdout.includes("rootless") ? "0:0" : `${process.getuid?.()}:${process.getgid?.()}`;
+}
+
+function dockerRun({ memory, cpus, processes }: DockerOptions, user: string): string[] {
   return [
     ..."run --rm --interactive --pull never --read-only --cap-drop ALL --security-opt no-new-privileges".split(" "),
+    // The engine would store output before it is redacted.
+    "--log-driver=none",
     `--memory=${memory}`,
+    `--memory-swap=${memory}`,
     `--cpus=${cpus}`,
     `--pids-limit=${processes}`,
-    `--user=${process.getuid?.()}:${process.getgid?.()}`,
+    `--user=${user}`,
     "--entrypoint=",
   ];
 }
 
 export async function openDocker(host: Host, { docker, untrusted }: ShellOptions): Promise<Backend> {
-  const run = [requireProgram(host, "docker", untrusted), ...dockerRun(docker)];
+  const client = requireProgram(host, "docker", untrusted);
+  const run = [client, ...dockerRun(docker, await containerUser(host, client))];
   const [root] = untrusted;
   const alias = root && docker.workspace_at ? { from: root, to: docker.workspace_at } : undefined;
   let name = "";

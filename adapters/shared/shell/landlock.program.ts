@@ -5,7 +5,7 @@ import { messageOf } from "@tiller/runtime/support/errors";
 import { addressOf, become, call, words } from "./kernel/calls.ts";
 import { applyMounts, raiseLoopback } from "./kernel/mounts.ts";
 import type { Plan } from "./kernel/plan.ts";
-import { landlockVersion, restrictFiles, SOCKETS_VERSION } from "./kernel/ruleset.ts";
+import { landlockVersion, restrictFiles, SOCKETS_VERSION, shutAbstractSockets } from "./kernel/ruleset.ts";
 import { FAMILY, seccompFilter } from "./seccomp.ts";
 
 const PR_SET_SECCOMP = 22;
@@ -37,6 +37,11 @@ function socketFamilies({ mode, network }: Plan, version: number): number[] {
 
 function confine(plan: Plan): void {
   const version = landlockVersion();
+  call("prctl", PR_SET_NO_NEW_PRIVS, 1);
+  if (plan.mode === "scope") {
+    shutAbstractSockets();
+    return;
+  }
   const filter = seccompFilter(socketFamilies(plan, version), process.pid);
   if (plan.mode === "alone") {
     call("prctl", PR_SET_CHILD_SUBREAPER, 1);
@@ -45,8 +50,8 @@ function confine(plan: Plan): void {
     if (plan.mode === "loopback") raiseLoopback();
     applyMounts(plan.rules, plan.temp);
   }
-  call("prctl", PR_SET_NO_NEW_PRIVS, 1);
-  restrictFiles(plan, version);
+  // The first version refuses every move to another folder, which compilers need. The mounts hold without it.
+  if (version > 1 || plan.mode === "alone") restrictFiles(plan, version);
   dropCapabilities(plan.mode === "alone" ? OVERRIDE_MODES : 0);
   call("prctl", PR_SET_SECCOMP, SECCOMP_MODE_FILTER, words(filter.length / 8, addressOf(filter)));
 }

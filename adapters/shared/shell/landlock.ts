@@ -19,6 +19,11 @@ function confined(host: Host, plan: Plan, argv: readonly string[]): string[] {
   return [...program, JSON.stringify({ ...plan, rules: rules.length }), ...rules, ...argv];
 }
 
+/** The command line that runs what follows it with no other restriction. */
+export function withoutAbstractSockets(host: Host): string[] {
+  return confined(host, { mode: "scope", rules: [], temp: "", network: true }, []);
+}
+
 /** Landlock and seccomp, with the same mounts and private loopback as bubblewrap. */
 export async function openLandlock(host: Host, { untrusted }: ShellOptions): Promise<Backend> {
   const unshare = [requireProgram(host, "unshare", untrusted), ...NAMESPACES];

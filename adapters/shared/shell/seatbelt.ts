@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import type { Host } from "@tiller/runtime/ports/host";
 import type { Containment } from "@tiller/runtime/ports/shell";
+import { nameOf } from "@tiller/runtime/support/paths";
 import type { Backend } from "./backend.ts";
 import type { Rule } from "./layout.ts";
 import { HOLD } from "./loopback.ts";
@@ -11,7 +12,7 @@ const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
 const services = (...names: string[]): string =>
   `(allow mach-lookup ${names.map((name) => `(global-name "com.apple.${name}")`).join(" ")})`;
 
-/** The keychain, the pasteboard, Launch Services and Apple events are left out: each is a way out. */
+/** The pasteboard, Launch Services and Apple events are left out: each is a way out. */
 const BASE = [
   "(version 1)",
   "(deny default)",
@@ -24,14 +25,27 @@ const BASE = [
   '(allow file-read* file-write* file-ioctl (require-all (regex #"^/dev/ttys") (extension "com.apple.sandbox.pty")))',
   '(allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))',
   "(allow system-socket (socket-domain AF_UNIX))",
-  services("system.opendirectoryd.libinfo", "system.opendirectoryd.membership", "bsd.dirhelper", "FSEvents", "logd"),
+  "(allow system-socket (require-all (socket-domain AF_SYSTEM) (socket-protocol 2)))",
+  // Java reads the processor's type by writing here.
+  '(allow sysctl-write (sysctl-name "kern.grade_cputype"))',
+  // The system's bash keeps here-documents in /var/tmp whatever TMPDIR says, if it finds that folder writable.
+  '(allow file-write-data (literal "/private/var/tmp"))',
+  '(allow file-write* (regex #"^/private/var/tmp/sh-thd[^/]*$"))',
+  // F_MAKECOMPRESSED and F_TRANSFEREXTENTS change a file that is open only for reading, and the default lets them.
+  "(deny system-fcntl (fcntl-command 80 110))",
+  '(deny mach-lookup (xpc-service-name-prefix ""))',
+  services("system.opendirectoryd.libinfo", "system.opendirectoryd.membership", "bsd.dirhelper", "FSEvents"),
+  services("logd", "system.logger", "system.notification_center", "PowerManagement.control"),
+  // HTTP clients ask it for the proxy as they start, even offline.
+  services("SystemConfiguration.configd"),
 ];
 
 const NETWORK = [
   '(allow network-bind network-inbound (local ip "*:*"))',
   '(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))',
   "(allow system-socket)",
-  services("SystemConfiguration.DNSConfiguration", "SystemConfiguration.configd", "networkd", "ocspd", "trustd.agent"),
+  // The security server checks certificates. The keychain's files stay hidden.
+  services("SystemConfiguration.DNSConfiguration", "networkd", "ocspd", "trustd.agent", "SecurityServer"),
 ];
 
 const quoted = (path: string): string => `"${path.replace(/["\\]/g, "\\$&")}"`;
@@ -47,15 +61,17 @@ function clauses({ kind, path }: Rule): string[] {
   return [`(deny file-write* ${beneath})`];
 }
 
-/** In a profile the last matching clause wins, so inner rules override outer ones. */
+/** Of the clauses for one operation the last that matches wins, so inner rules override outer ones. */
 export function seatbeltProfile(
   rules: readonly Rule[],
   { temp, network, hostPorts, hostSockets }: Containment,
 ): string {
   // Seatbelt matches real paths, and /tmp and /var are links.
-  const sockets = hostSockets.filter((path) => existsSync(path)).map((path) => realpathSync(path));
+  const sockets = hostSockets.filter((path) => existsSync(path)).map((path) => realpathSync.native(path));
   return [
     ...BASE,
+    // The temp, cache and data folders that the system gives out under DIRHELPER_USER_DIR_SUFFIX.
+    `(allow file-write* (regex #"^/private/var/folders/[^/]+/[^/]+/[TC0]/${nameOf(temp)}(/|$)"))`,
     ...rules.flatMap(clauses),
     ...(network ? NETWORK : []),
     `(allow network-bind network-inbound (local unix-socket (subpath ${quoted(temp)})))`,

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { dockerMounts } from "./docker.ts";
 import { outputSplitter } from "./launcher.ts";
 import type { Rule } from "./layout.ts";
-import { windowsArguments } from "./powershell.ts";
+import { shellCommand } from "./powershell.ts";
 import { seatbeltProfile } from "./seatbelt.ts";
 
 const rule = (kind: Rule["kind"], path: string): Rule => ({ kind, path, directory: true, identity: "" });
@@ -50,13 +50,15 @@ test("a container gets the workspace and its covers, and nothing else of the hom
     '"type=bind","source=/t","target=/tmp"',
     `"type=bind","source=${work}","target=${work}"`,
     `"type=bind","source=${work}/.git","target=${work}/.git","readonly"`,
-    `"type=tmpfs","target=${work}/private"`,
+    `"type=tmpfs","target=${work}/private","readonly"`,
   ]);
 });
 
-test("PowerShell gets its command encoded, and may not prompt", () => {
-  const args = windowsArguments("C:/Program Files/PowerShell/pwsh.exe", 'echo "é & %PATH%"');
+test("PowerShell gets its command with no quoting in between, and may not prompt", () => {
+  const command = 'echo "é & %PATH%"';
+  const { args, env } = shellCommand("C:/Program Files/PowerShell/pwsh.exe", command, { PSMODULEPATH: "x", A: "1" });
 
   expect(args).toContain("-NonInteractive");
-  expect(Buffer.from(args.at(-1) ?? "", "base64").toString("utf16le")).toContain('\necho "é & %PATH%"\n');
+  expect(args.join()).not.toContain('"');
+  expect(env).toEqual({ A: "1", TILLER_COMMAND: command });
 });

@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { posix } from "node:path";
 import type { Rule } from "../layout.ts";
 import { AT_FDCWD, call, exists, words } from "./calls.ts";
+import { DEVICES } from "./ruleset.ts";
 
 const AT_EMPTY_PATH = 0x1000;
 const AT_RECURSIVE = 0x8000;
@@ -11,11 +12,19 @@ const O_CREAT_EXCL = 0x40 | 0x80;
 const MOVE_FROM_DESCRIPTOR = 0x4;
 const MOVE_FOLLOW_TARGET = 0x10;
 const READ_ONLY = 0x1;
-const NO_SETUID_OR_DEVICES = 0x2 | 0x4;
+const NO_DEVICES = 0x4;
+const NO_SETUID_OR_DEVICES = 0x2 | NO_DEVICES;
+
+const detached = (path: string): number =>
+  call("open_tree", AT_FDCWD, path, OPEN_TREE_CLONE | AT_RECURSIVE | O_CLOEXEC);
+
+function attach(tree: number, path: string): void {
+  call("move_mount", tree, "", AT_FDCWD, path, MOVE_FROM_DESCRIPTOR | MOVE_FOLLOW_TARGET);
+}
 
 /** A detached copy of what is at `path` now, to be attached once other mounts may have covered it. */
 function copyOf(path: string, attributes: number): number {
-  const tree = call("open_tree", AT_FDCWD, path, OPEN_TREE_CLONE | AT_RECURSIVE | O_CLOEXEC);
+  const tree = detached(path);
   call("mount_setattr", tree, "", AT_EMPTY_PATH | AT_RECURSIVE, words(attributes | NO_SETUID_OR_DEVICES, 0, 0, 0), 32);
   return tree;
 }
@@ -27,8 +36,8 @@ function sourceOf({ kind, path, directory }: Rule, temp: string): number | undef
   return directory ? undefined : copyOf("/dev/null", READ_ONLY);
 }
 
-function makeReadOnly(path: string, flags = 0): void {
-  call("mount_setattr", AT_FDCWD, path, flags, words(READ_ONLY, 0, 0, 0), 32);
+function makeReadOnly(path: string): void {
+  call("mount_setattr", AT_FDCWD, path, 0, words(READ_ONLY, 0, 0, 0), 32);
 }
 
 function mountEmpty(path: string, locked = false): void {
@@ -45,15 +54,21 @@ function makeMountPoint(path: string, directory: boolean): void {
 /** Needs a mount namespace of its own, and to be the first process of its own process namespace. */
 export function applyMounts(rules: readonly Rule[], temp: string): void {
   const sources = rules.map((rule) => sourceOf(rule, temp));
-  makeReadOnly("/", AT_RECURSIVE);
+  // A read-only mount does not stop a write to a disk or a terminal, so only the harmless devices stay.
+  const devices = DEVICES.filter(exists).map((path) => ({ path, tree: detached(path) }));
+  call("mount_setattr", AT_FDCWD, "/", AT_RECURSIVE, words(READ_ONLY | NO_DEVICES, 0, 0, 0), 32);
   call("mount", "devpts", "/dev/pts", "devpts", 0, "newinstance,ptmxmode=0666,mode=0620");
+  for (const { path, tree } of [...devices, { path: "/dev/ptmx", tree: detached("/dev/pts/ptmx") }]) {
+    attach(tree, path);
+    makeReadOnly(path);
+  }
   if (exists("/dev/shm")) mountEmpty("/dev/shm");
   rules.forEach(({ path, directory, locked }, index) => {
     // A missing mount point lies in the temp folder or in an empty cover, never in the project.
     makeMountPoint(path, directory);
     const source = sources[index];
     if (source === undefined) mountEmpty(path, locked);
-    else call("move_mount", source, "", AT_FDCWD, path, MOVE_FROM_DESCRIPTOR | MOVE_FOLLOW_TARGET);
+    else attach(source, path);
   });
   // Covering /proc/1 keeps commands out of the launcher's memory and files.
   mountEmpty("/proc/1");

@@ -13,7 +13,8 @@ const MAKE_DEVICE = (1 << 6) | (1 << 11);
 const REFER = 1 << 13;
 const TRUNCATE = 1 << 14;
 const RESOLVE_UNIX = 1 << 16;
-const SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS = 0b11;
+const SCOPE_ABSTRACT_SOCKETS = 1 << 0;
+const SCOPE_SIGNALS = 1 << 1;
 const RULE_PATH_BENEATH = 1;
 
 const FIRST_VERSION = (1 << 13) - 1;
@@ -21,7 +22,7 @@ const READ = EXECUTE | READ_FILE | READ_DIR;
 const WRITE = (FIRST_VERSION | REFER | TRUNCATE | RESOLVE_UNIX) & ~MAKE_DEVICE;
 const OF_FILES = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE | RESOLVE_UNIX;
 
-const DEVICES = ["null", "zero", "full", "random", "urandom", "tty", "shm"].map((name) => `/dev/${name}`);
+export const DEVICES = ["null", "zero", "full", "random", "urandom", "tty"].map((name) => `/dev/${name}`);
 /** Without a namespace, these would be the user's own terminals. */
 const TERMINALS = ["/dev/ptmx", "/dev/pts"];
 
@@ -62,7 +63,11 @@ function grantAround(holes: readonly string[], path: string, grant: (path: strin
 export function restrictFiles({ mode, rules, temp }: Plan, version: number): void {
   const since = (first: number, rights: number): number => (version >= first ? rights : 0);
   const handled = FIRST_VERSION | since(2, REFER) | since(3, TRUNCATE) | since(SOCKETS_VERSION, RESOLVE_UNIX);
-  const ruleset = call("landlock_create_ruleset", words(handled, 0, since(6, SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS)), 24);
+  const ruleset = call(
+    "landlock_create_ruleset",
+    words(handled, 0, since(6, SCOPE_ABSTRACT_SOCKETS | SCOPE_SIGNALS)),
+    24,
+  );
   const allow = (path: string, rights: number): void =>
     ifReachable(() => {
       const fitting = rights & handled & (exists(`${path}/`) ? ~0 : OF_FILES);
@@ -82,13 +87,19 @@ export function restrictFiles({ mode, rules, temp }: Plan, version: number): voi
       (path) => allow(path, READ_DIR),
     );
   allowTree("/", READ);
-  for (const device of alone ? DEVICES : [...DEVICES, ...TERMINALS]) allow(device, WRITE);
+  for (const device of [...DEVICES, "/dev/shm", ...(alone ? [] : TERMINALS)]) allow(device, WRITE);
   for (const { kind, path } of rules) {
     // A command reaches its own sockets anyway. With no covers, only the temp folder is sure to hold none of the host's.
     if (kind === "writable") allowTree(path, alone && path !== temp ? WRITE & ~RESOLVE_UNIX : WRITE);
     if (!alone && (kind === "temp" || kind === "scratch")) allowTree(path, WRITE);
     if (kind === "readable") allowTree(path, alone ? READ : READ | RESOLVE_UNIX);
   }
+  call("landlock_restrict_self", ruleset);
+  call("close", ruleset);
+}
+
+export function shutAbstractSockets(): void {
+  const ruleset = call("landlock_create_ruleset", words(0, 0, SCOPE_ABSTRACT_SOCKETS), 24);
   call("landlock_restrict_self", ruleset);
   call("close", ruleset);
 }
