@@ -7,7 +7,7 @@ import { isWithin } from "@tiller/runtime/support/paths";
 import { basename, dirname, resolve } from "pathe";
 import * as z from "zod";
 import { isAddress } from "./runner/checkout.ts";
-import { findAttachments, jsonLines, parseJson, readInput } from "./runner/files.ts";
+import { findAttachments, jsonLines, parseJsonAs, readInput } from "./runner/files.ts";
 import { fileOptions, withDefaults } from "./runner/options.ts";
 import type { Plan } from "./runner/run.ts";
 import { gitArgument, MAX_TASKS, prompt, type Source, type Task } from "./runner/task.ts";
@@ -71,7 +71,7 @@ export async function planBatch(host: Host, path: string, defaults: BatchDefault
   const problems: string[] = [];
   for (const { text, where } of lines) {
     try {
-      const parsed = parseJson(line, text, where);
+      const parsed = parseJsonAs(line, text, where);
       if (tasks.has(parsed.id)) throw new TillerError("usage", `the id "${parsed.id}" is used twice`);
       tasks.set(parsed.id, await taskOf(host, dirname(path), parsed, defaults));
     } catch (error) {

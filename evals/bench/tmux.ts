@@ -3,11 +3,10 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { quote } from "@tiller/runtime/support/text";
 import { endFamily, footprint, type Launch } from "./processes.ts";
 
 const WAIT_LIMIT_MS = 120_000;
-
-const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** A 120 by 40 terminal in a tmux server of its own. Control mode lets it be polled without starting a process. */
 export class Terminal {
@@ -38,8 +37,8 @@ export class Terminal {
       await this.#ask(`set -g ${option}`);
     // Echo is off, so what is typed shows only once the program draws it.
     const gate = `${env.TMPDIR}/gate.sh`;
-    writeFileSync(gate, `stty -echo; echo gate; read _; clear; exec ${argv.map(quoted).join(" ")}`);
-    await this.#ask(`respawn-pane -k sh ${quoted(gate)}`);
+    writeFileSync(gate, `stty -echo; echo gate; read _; clear; exec ${argv.map(quote).join(" ")}`);
+    await this.#ask(`respawn-pane -k sh ${quote(gate)}`);
     await this.until((screen) => screen.includes("gate"));
     [this.#server = 0, this.#pane = 0] = (await this.#ask("display -p '#{pid} #{pane_pid}'")).split(" ").map(Number);
     const startedAt = performance.now();
@@ -59,7 +58,7 @@ export class Terminal {
   }
 
   async type(words: string): Promise<void> {
-    await this.#ask(`send-keys -l ${quoted(words)}`);
+    await this.#ask(`send-keys -l ${quote(words)}`);
   }
 
   async press(key: string): Promise<void> {

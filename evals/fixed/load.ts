@@ -1,7 +1,7 @@
 import type { Host } from "@tiller/runtime/ports/host";
 import { TillerError } from "@tiller/runtime/support/errors";
 import * as z from "zod";
-import { parseJson, readInput, readTree } from "../runner/files.ts";
+import { parseJsonAs, readInput, readTree } from "../runner/files.ts";
 import { CHECKS_FOLDER } from "../runner/judge.ts";
 import { type Judge, prompt, type Step, type Task } from "../runner/task.ts";
 
@@ -46,7 +46,7 @@ async function loadTask(host: Host, parent: string, name: string): Promise<Fixed
     verify,
     check,
     prints,
-  } = parseJson(manifest, await readInput(host, path), path);
+  } = parseJsonAs(manifest, await readInput(host, path), path);
   const layered = async (part: string): Promise<Judge["files"]> => ({
     ...(base && (await readTree(host, `${parent}/${base}/${part}`))),
     ...(await readTree(host, `${folder}/${part}`)),

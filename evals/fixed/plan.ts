@@ -1,6 +1,6 @@
 import type { RunOptions } from "@tiller/runtime/protocol/options";
 import { TillerError } from "@tiller/runtime/support/errors";
-import { parseJson } from "../runner/files.ts";
+import { parseJsonAs } from "../runner/files.ts";
 import { fileOptions, withDefaults } from "../runner/options.ts";
 import type { Plan } from "../runner/run.ts";
 import { MAX_TASKS, type Task } from "../runner/task.ts";
@@ -16,7 +16,7 @@ function readConfiguration(text: string): [label: string, options: RunOptions] {
   const [, label, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
   if (!label || !value) return [text, Object.hasOwn(NAMED, text) ? { ...NAMED[text] } : { model: text }];
   if (label === "worker-first") return [text, { workerFirst: value }];
-  return [label, parseJson(fileOptions, value, `--compare ${label}`)];
+  return [label, parseJsonAs(fileOptions, value, `--compare ${label}`)];
 }
 
 export function planFixedTasks(

@@ -39,7 +39,7 @@ export function parseAs<Schema extends z.ZodType>(schema: Schema, value: unknown
   throw new TillerError("usage", `${where}: ${problems.slice(0, 3).join("; ")}`);
 }
 
-export function parseJson<Schema extends z.ZodType>(schema: Schema, text: string, where: string): z.output<Schema> {
+export function parseJsonAs<Schema extends z.ZodType>(schema: Schema, text: string, where: string): z.output<Schema> {
   try {
     return parseAs(schema, JSON.parse(text), where);
   } catch (error) {
@@ -68,7 +68,7 @@ export async function readStored<Shape extends z.ZodRawShape>(
   const where = `Remove ${path} or choose another folder; this Tiller cannot read it`;
   return parseAs(
     z.object(shape),
-    parseJson(z.looseObject({ version: z.literal(version) }), decode(bytes), where),
+    parseJsonAs(z.looseObject({ version: z.literal(version) }), decode(bytes), where),
     where,
   );
 }

@@ -2,7 +2,7 @@ import type { Host } from "@tiller/runtime/ports/host";
 import type { Installation } from "@tiller/runtime/session/session";
 import { messageOf, TillerError } from "@tiller/runtime/support/errors";
 import * as z from "zod";
-import { jsonLines, parseAs, parseJson, readInput, readStored, saveJson } from "../runner/files.ts";
+import { jsonLines, parseAs, parseJsonAs, readInput, readStored, saveJson } from "../runner/files.ts";
 import { digest, MAX_TASKS, prompt } from "../runner/task.ts";
 
 export const DATASETS = {
@@ -52,7 +52,7 @@ async function fetchPage(host: Host, url: URL): Promise<Page> {
       problem = messageOf(error);
       continue;
     }
-    if (answer.status === 200) return parseJson(page, answer.text, `The answer from ${url.host}`);
+    if (answer.status === 200) return parseJsonAs(page, answer.text, `The answer from ${url.host}`);
     problem = `status ${answer.status}: ${answer.text.slice(0, 200)}`;
     if (answer.status < 500 && answer.status !== 429) break;
   }
@@ -99,6 +99,6 @@ export async function loadDataset({ host, home }: Installation, selection: Selec
 /** A JSON array of rows, or one row a line. */
 export async function loadInstanceFile(host: Host, path: string): Promise<Instance[]> {
   const text = await readInput(host, path);
-  if (/^\s*\[/.test(text)) return parseJson(z.array(instance), text, path);
-  return jsonLines(text, path).map(({ text, where }) => parseJson(instance, text, where));
+  if (/^\s*\[/.test(text)) return parseJsonAs(z.array(instance), text, path);
+  return jsonLines(text, path).map(({ text, where }) => parseJsonAs(instance, text, where));
 }

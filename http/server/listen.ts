@@ -1,3 +1,4 @@
+import { within } from "@tiller/runtime/support/abort";
 import { codeOf, messageOf, TillerError } from "@tiller/runtime/support/errors";
 import type { ServerContext } from "./settings.ts";
 
@@ -73,12 +74,7 @@ export async function listen(context: ServerContext, fetch: Handler): Promise<Li
   return {
     port: socket.port,
     async close() {
-      let timer: ReturnType<typeof setTimeout> | undefined;
-      const late = new Promise((resolve) => {
-        timer = setTimeout(resolve, FLUSH_MS);
-      });
-      await Promise.race([socket.finish(), late]);
-      clearTimeout(timer);
+      await within(socket.finish(), FLUSH_MS);
       socket.cut();
     },
   };

@@ -1,5 +1,5 @@
-import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "@tiller/runtime/session/locations";
 import type { Installation } from "@tiller/runtime/session/session";
+import { writePrivate } from "@tiller/runtime/support/files";
 import { contentHash, randomId } from "@tiller/runtime/support/ids";
 import { withLock } from "@tiller/runtime/support/lock";
 import { encode } from "@tiller/runtime/support/text";
@@ -30,9 +30,9 @@ export async function invite(signer: Signer, url: string, folder: string): Promi
   const link = `${url}/#${new URLSearchParams({ code, folder })}`;
   const page = await pageOf(signer, code);
   await dropExpired(signer);
-  await files.makeDirectory(`${signer.home}/sign-in`, OWNER_ONLY_FOLDER);
+
   const html = `<!doctype html><title>Tiller</title><meta http-equiv="refresh" content="0;url=${link.replaceAll("&", "&amp;")}">`;
-  await files.write(page, encode(html), OWNER_ONLY_FILE);
+  await writePrivate(files, page, html);
   return { link, page };
 }
 

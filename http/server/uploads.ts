@@ -1,10 +1,6 @@
-import {
-  OWNER_ONLY_FILE,
-  OWNER_ONLY_FOLDER,
-  outputDirectory,
-  sessionDirectory,
-} from "@tiller/runtime/session/locations";
+import { outputDirectory, sessionDirectory } from "@tiller/runtime/session/locations";
 import type { Installation } from "@tiller/runtime/session/session";
+import { writePrivate } from "@tiller/runtime/support/files";
 import { randomId } from "@tiller/runtime/support/ids";
 
 /** Among the stored output, which is the one part of the home folder that the model may page through. */
@@ -21,7 +17,6 @@ export async function storeUpload(
 ): Promise<string> {
   const folder = uploadDirectory(home, session);
   const path = `${folder}/${randomId(4)}-${name.slice(-60).replace(/[^\p{L}\p{N}.-]/gu, "_")}`;
-  await host.files.makeDirectory(folder, OWNER_ONLY_FOLDER);
-  await host.files.write(path, bytes, OWNER_ONLY_FILE);
+  await writePrivate(host.files, path, bytes);
   return path;
 }

@@ -1,5 +1,5 @@
 import { currentGoal, goalOf, parseGoal } from "../goals/state.ts";
-import { describeCheckpoint } from "../memory/checkpoint.ts";
+import { checkpointOf } from "../memory/checkpoint.ts";
 import { approvePlan, editPlan, planOf, requirePlan } from "../modes/plan.ts";
 import { changesFiles } from "../modes/rules.ts";
 import { redactorFor } from "../policy/redact.ts";
@@ -98,5 +98,5 @@ export const taskHandlers: Handlers<typeof taskCommands, LiveSession> = {
     return startTurn(session, answerWithinMs, async (turn) => () => reviewChanges(turn, from, base));
   },
 
-  checkpoint: (_, session) => describeCheckpoint(session),
+  checkpoint: (_, session) => checkpointOf(session),
 };

@@ -5,10 +5,10 @@ import type { Session } from "../session/session.ts";
 import { TillerError } from "../support/errors.ts";
 import { render } from "./content.ts";
 import { serversOf, serverWarnings } from "./servers.ts";
-import { probe, statusOf } from "./status.ts";
+import { probe, serverStatus } from "./status.ts";
 
 async function status(session: Session, name: string): Promise<McpServerStatus> {
-  return statusOf(serversOf(session).get(name), session.loaded, (await redactorFor(session)).redact);
+  return serverStatus(serversOf(session).get(name), session.loaded, (await redactorFor(session)).redact);
 }
 
 export const mcpHandlers: Handlers<typeof mcpCommands, Session> = {

@@ -16,7 +16,7 @@ import { serverName } from "./plain.ts";
 import { Server } from "./server.ts";
 import { noSuchServer, serverWarnings } from "./servers.ts";
 import type { ServerEntry } from "./settings.ts";
-import { probe, statusOf } from "./status.ts";
+import { probe, serverStatus } from "./status.ts";
 
 /** By their `state`, which is random. */
 const pendingLogins = new Map<string, PendingLogin>();
@@ -59,7 +59,7 @@ export const mcpSetupHandlers: Handlers<typeof mcpSetupCommands, Installation> =
       const server = new Server(site, name, entry);
       try {
         await probe(server);
-        return await statusOf(server, loaded, redact);
+        return await serverStatus(server, loaded, redact);
       } finally {
         await server.close();
       }

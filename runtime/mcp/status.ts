@@ -10,7 +10,7 @@ function stateOf({ entry, problem, connected }: Server): McpServerStatus["state"
   return connected ? "connected" : "idle";
 }
 
-export async function statusOf(
+export async function serverStatus(
   server: Server,
   { settings }: LoadedConfig,
   redact: (text: string) => string,

@@ -24,7 +24,7 @@ const recent: Fold<Pick<Checkpoint, "status" | "reason" | "commands">> = {
 };
 
 /** From the log and the files as they are now, never from the model's account. */
-export async function describeCheckpoint(session: Session): Promise<Checkpoint> {
+export async function checkpointOf(session: Session): Promise<Checkpoint> {
   return {
     turn: session.view(sessionState).turn,
     ...session.view(recent),

@@ -57,7 +57,10 @@ async function controlsOf(host: Host, store: string, folder?: string): Promise<s
   const { files } = host;
   const config = await readSettings(files, `${store}/config`);
   const tree = folder ?? resolve(store, valuesOf(config, "worktree")[0] ?? ".");
-  const from = (base: string) => (path: string) => absolutePath(path, base, host.system.homeDirectory);
+  const from =
+    (base: string) =>
+    (path: string): string =>
+      absolutePath(path, base, host.system.homeDirectory);
   const included = valuesOf(config, "path").map(from(store));
   const others = await Promise.all([...included, ...userConfigs(host)].map((path) => readSettings(files, path)));
   const configs = [config, ...others];

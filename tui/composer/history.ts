@@ -1,6 +1,7 @@
 import { appendFile, mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf } from "@tiller/runtime/support/errors";
+import { ignoring } from "@tiller/runtime/support/errors";
+import { isTable, parseJson } from "@tiller/runtime/support/json";
 
 const VERSION = 1;
 const KEPT = 1000;
@@ -10,12 +11,8 @@ const pathIn = (home: string): string => join(home, "history.jsonl");
 const record = (text: string): string => `${JSON.stringify({ version: VERSION, text })}\n`;
 
 function entryOf(line: string): string[] {
-  try {
-    const { text } = JSON.parse(line);
-    return typeof text === "string" ? [text] : [];
-  } catch {
-    return []; // A blank line, or one that a crash cut short.
-  }
+  const entry = parseJson(line);
+  return isTable(entry) && typeof entry.text === "string" ? [entry.text] : [];
 }
 
 export async function remember(home: string, text: string): Promise<void> {
@@ -27,10 +24,7 @@ export async function remember(home: string, text: string): Promise<void> {
 /** What was sent before, the newest first and each once. A file that has grown long is cut back. */
 export async function readHistory(home: string): Promise<string[]> {
   const path = pathIn(home);
-  const stored = await readFile(path, "utf8").catch((error: unknown) => {
-    if (codeOf(error) === "ENOENT") return "";
-    throw error;
-  });
+  const stored = (await readFile(path, "utf8").catch(ignoring("ENOENT"))) ?? "";
   const lines = stored.split("\n");
   const entries = [...new Set(lines.flatMap(entryOf).reverse())].slice(0, KEPT);
   if (lines.length > 2 * KEPT) {

@@ -4,12 +4,12 @@ import type { Session } from "../../session/session.ts";
 import { TillerError } from "../../support/errors.ts";
 import { findServer, languagesOf } from "./find.ts";
 import { MOST_STARTS, startServer } from "./start.ts";
-import { serversOf } from "./state.ts";
+import { languageServersOf } from "./state.ts";
 
 export const serverHandlers: Handlers<typeof serverCommands, Session> = {
   async language_servers(_, session) {
     const describe = async (language: string): Promise<LanguageServerStatus> => {
-      const server = serversOf(session).servers.get(language)?.server;
+      const server = languageServersOf(session).servers.get(language)?.server;
       const command = (server?.spec ?? (await findServer(session, language)))?.command;
       if (!server) return { language, command, state: command ? "installed" : "missing" };
       return {
@@ -30,14 +30,14 @@ export const serverHandlers: Handlers<typeof serverCommands, Session> = {
       const remedy = `Install one, or set lsp.servers.${language}.command.`;
       throw new TillerError("not_found", `No language server was found for ${language}. ${remedy}`);
     }
-    const old = serversOf(session).servers.get(language)?.server;
+    const old = languageServersOf(session).servers.get(language)?.server;
     startServer(session, spec);
     await old?.stop("was started again.");
     return {};
   },
 
   async stop_language_server({ language }, session) {
-    const known = serversOf(session).servers.get(language);
+    const known = languageServersOf(session).servers.get(language);
     if (!known) throw new TillerError("not_found", `No language server is running for ${language}.`);
     known.starts = MOST_STARTS;
     await known.server.stop("was stopped by the user.");

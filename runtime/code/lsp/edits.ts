@@ -2,7 +2,7 @@ import { rulesInForce } from "../../policy/scope.ts";
 import type { Session } from "../../session/session.ts";
 import type { PreparedCall, ToolOutput } from "../../tools/tool.ts";
 import { KNOWN_PROGRAMS, programOf } from "./known.ts";
-import { serversOf } from "./state.ts";
+import { languageServersOf } from "./state.ts";
 
 export type AddErrors = (output: ToolOutput, signal: AbortSignal) => Promise<ToolOutput>;
 
@@ -15,7 +15,7 @@ export function watchEdit(session: Session, call: PreparedCall): Promise<AddErro
   const { enabled, servers } = session.config.lsp;
   if (effect?.kind !== "write" || others.length > 0 || !enabled) return undefined;
   const inUse =
-    serversOf(session).servers.size > 0 ||
+    languageServersOf(session).servers.size > 0 ||
     Object.keys(servers).length > 0 ||
     rulesInForce(session).allow.some((rule) => KNOWN_PROGRAMS.has(programOf(rule)));
   if (!inUse) return undefined;

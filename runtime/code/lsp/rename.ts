@@ -14,7 +14,7 @@ import { newErrors, type Problem } from "./diagnostics.ts";
 import { renderErrors } from "./new-errors.ts";
 import type { Conversation } from "./server.ts";
 import { requireServer } from "./start.ts";
-import { renameKey, serversOf } from "./state.ts";
+import { languageServersOf, renameKey } from "./state.ts";
 import { converse, locateSpot, openSource, type Spot } from "./target.ts";
 import { applyRename, editsByPath, refusal } from "./text-edits.ts";
 import { linesOf, type TextEdit, type WorkspaceEdit } from "./wire.ts";
@@ -131,7 +131,7 @@ function changedLines({ shown, before, after }: FileRewrite): string[] {
 export async function previewRename(input: Rename, context: ToolContext, tool: Tool): Promise<ToolOutput> {
   const { session } = context;
   const { symbol, to } = input;
-  serversOf(session).renames.delete(session);
+  languageServersOf(session).renames.delete(session);
   if (!NAME.test(to) || to === symbol) throw refusal("Give a new name of letters, digits and underscores.");
   const source = await openSource(session, input.path);
   const params = { ...(await locateSpot(session, source, input)), newName: to };
@@ -145,7 +145,7 @@ export async function previewRename(input: Rename, context: ToolContext, tool: T
     await refuseConflicts(session, talk, planned);
     return planned;
   });
-  serversOf(session).renames.set(session, plan);
+  languageServersOf(session).renames.set(session, plan);
 
   const rows = [`Preview of ${plural(plan.files.length, "file")}. Repeat the call with apply: true to make it.`];
   const taken = plan.files.filter(({ before }) => !offsetsOf(decode(before), to).next().done).map(({ shown }) => shown);
@@ -182,7 +182,7 @@ export async function makeRename(session: Session, previewed: RenamePlan | undef
     }
     if ((await knowledgeOf(session, path, before)) === "current") seen[path] = await contentHash(after);
   }
-  serversOf(session).renames.delete(session);
+  languageServersOf(session).renames.delete(session);
   const summary = plural(plan.files.length, "file");
   return {
     text: `Renamed ${plan.symbol} to ${plan.to} in ${summary}.`,

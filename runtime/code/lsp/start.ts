@@ -7,7 +7,7 @@ import { type PreparedCall, type Tool, type ToolContext, ToolError } from "../..
 import { findServer, languageOf, type ServerSpec } from "./find.ts";
 import { KNOWN, programOf } from "./known.ts";
 import { LanguageServer } from "./server.ts";
-import { serversOf } from "./state.ts";
+import { languageServersOf } from "./state.ts";
 
 /** A server that keeps dying is left alone until the user starts it. */
 export const MOST_STARTS = 3;
@@ -16,14 +16,14 @@ const INSTEAD = "Use related or grep instead.";
 export function startServer(session: Session, spec: ServerSpec, starts = 1): LanguageServer {
   const top = topOf(session);
   const server = new LanguageServer(top, spec);
-  serversOf(top).servers.set(spec.language, { server, starts });
+  languageServersOf(top).servers.set(spec.language, { server, starts });
   top.onClose(() => server.stop("was closed with the session."));
   return server;
 }
 
 /** The server that was approved earlier, started again if it has died. */
 function approvedServer(session: Session, language: string): LanguageServer | undefined {
-  const known = serversOf(session).servers.get(language);
+  const known = languageServersOf(session).servers.get(language);
   if (!known?.server.ending || known.starts >= MOST_STARTS) return known?.server;
   return startServer(session, known.server.spec, known.starts + 1);
 }
@@ -64,7 +64,7 @@ export async function requireServer(
     if ("denial" in verdict) throw unavailable(`\`${spec.command}\` was not started. ${verdict.denial.reason}`);
     return startServer(session, spec);
   };
-  const state = serversOf(session);
+  const state = languageServersOf(session);
   const server = state.asking.then(start);
   state.asking = Promise.allSettled([server]);
   return server;
@@ -78,13 +78,13 @@ export async function standingServer(
 ): Promise<LanguageServer | undefined> {
   const language = languageOf(session, path);
   if (!language || !isServed(session, path)) return undefined;
-  if (!serversOf(session).servers.has(language)) {
+  if (!languageServersOf(session).servers.has(language)) {
     const spec = await findServer(topOf(session), language);
     if (!spec) return undefined;
     const ruled = rulesInForce(session).allow.some((rule) => programOf(rule) === programOf(spec.command));
     const named = ruled || Object.hasOwn(session.config.lsp.servers, language);
     if (!named || !(await runsUnasked(session, launchOf(call.id, call.tool, spec)))) return undefined;
-    if (!serversOf(session).servers.has(language)) return startServer(session, spec);
+    if (!languageServersOf(session).servers.has(language)) return startServer(session, spec);
   }
   const server = approvedServer(session, language);
   return server?.ending ? undefined : server;

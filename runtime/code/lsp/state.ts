@@ -21,6 +21,6 @@ export function renameKey(session: Session, { path, line, nth = 1, symbol, to }:
 const createState = (): ServersState => ({ servers: new Map(), renames: new WeakMap(), asking: Promise.resolve() });
 
 /** A session and its children share their servers. */
-export function serversOf(session: Session): ServersState {
+export function languageServersOf(session: Session): ServersState {
   return topOf(session).service(createState);
 }

@@ -4,7 +4,7 @@ import type { Session } from "../../session/session.ts";
 import { pathArgument as path } from "../../tools/files/arguments.ts";
 import { defineTool, type Effect, type Tool } from "../../tools/tool.ts";
 import type { RenamePlan } from "./rename.ts";
-import { renameKey, serversOf } from "./state.ts";
+import { languageServersOf, renameKey } from "./state.ts";
 
 const lookups = (): Promise<typeof import("./lookup.ts")> => import("./lookup.ts");
 const renames = (): Promise<typeof import("./rename.ts")> => import("./rename.ts");
@@ -41,7 +41,7 @@ const renameTool: Tool = defineTool({
   input: z.object({ ...spot, to: symbol, apply: z.boolean().optional() }),
   title: (input) => `${input.symbol} → ${input.to}`,
   effects(input, session) {
-    const plan = serversOf(session).renames.get(session);
+    const plan = languageServersOf(session).renames.get(session);
     if (!input.apply || plan?.key !== renameKey(session, input)) return reads(session, input.path);
     declared.set(input, plan);
     return plan.files.map((file) => ({ kind: "write", path: file.path }));

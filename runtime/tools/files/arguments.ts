@@ -30,6 +30,6 @@ export function mend(input: unknown): unknown {
 export const pathArgument = z.string().refine((path) => path !== "" && !path.includes("\0"), "Expected a path");
 
 /** A path from a call, as results and titles name it. */
-export function shownPath(session: Session, path: string): string {
+export function pathForTitle(session: Session, path: string): string {
   return displayPath(locate(session, path), session.workspace);
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { locate } from "../../session/locations.ts";
 import { isTable } from "../../support/json.ts";
 import { defineTool } from "../tool.ts";
-import { mend, pathArgument, shownPath } from "./arguments.ts";
+import { mend, pathArgument, pathForTitle } from "./arguments.ts";
 
 const edit = z.object({ old: z.string(), new: z.string(), all: z.boolean().optional() });
 const input = z.object({ path: pathArgument, edits: z.array(edit).min(1) });
@@ -23,7 +23,7 @@ export const editTool = defineTool<EditInput>({
     "Replace text in a file. Copy each `old` exactly, without line numbers; it must match once unless `all`. " +
     "Edits apply in order, all or none.",
   input: z.preprocess(mendEdits, input),
-  title: ({ path }, session) => shownPath(session, path),
+  title: ({ path }, session) => pathForTitle(session, path),
   effects: ({ path }, session) => [{ kind: "write", path: locate(session, path) }],
   preview: async (input, session) => (await import("./run-edit.ts")).previewEdit(input, session),
   run: async (input, { session }) => (await import("./run-edit.ts")).runEdit(input, session),

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { locate } from "../../session/locations.ts";
 import { defineTool } from "../tool.ts";
-import { mend, shownPath } from "./arguments.ts";
+import { mend, pathForTitle } from "./arguments.ts";
 
 const input = z.object({
   pattern: z.string(),
@@ -18,7 +18,7 @@ export const grepTool = defineTool<GrepInput>({
   name: "grep",
   description: "Search file contents by regex, line by line. Skips ignored files.",
   input: z.preprocess(mend, input),
-  title: ({ pattern, path }, session) => (path ? `${pattern} in ${shownPath(session, path)}` : pattern),
+  title: ({ pattern, path }, session) => (path ? `${pattern} in ${pathForTitle(session, path)}` : pattern),
   effects: ({ path = "." }, session) => [{ kind: "read", path: locate(session, path) }],
   run: async (input, context) => (await import("./run-search.ts")).runGrep(input, context),
 });

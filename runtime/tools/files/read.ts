@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { locate } from "../../session/locations.ts";
 import { defineTool } from "../tool.ts";
-import { mend, pathArgument, shownPath } from "./arguments.ts";
+import { mend, pathArgument, pathForTitle } from "./arguments.ts";
 
 export const READ_BUDGET = 50_000;
 
@@ -18,7 +18,7 @@ export const readTool = defineTool<ReadInput>({
   description: "Read a text file (lines come numbered), view an image or list a folder.",
   input: z.preprocess(mend, input),
   budget: READ_BUDGET,
-  title: ({ path }, session) => shownPath(session, path),
+  title: ({ path }, session) => pathForTitle(session, path),
   effects: ({ path }, session) => [{ kind: "read", path: locate(session, path) }],
   run: async (input, context) => (await import("./run-read.ts")).runRead(input, context),
 });

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { locate } from "../../session/locations.ts";
 import { defineTool } from "../tool.ts";
-import { mend, pathArgument, shownPath } from "./arguments.ts";
+import { mend, pathArgument, pathForTitle } from "./arguments.ts";
 import { READ_BUDGET } from "./read.ts";
 
 const input = z.object({ path: pathArgument, content: z.string() });
@@ -13,7 +13,7 @@ export const writeTool = defineTool<WriteInput>({
   input: z.preprocess(mend, input),
   // A refusal shows the file.
   budget: READ_BUDGET,
-  title: ({ path }, session) => shownPath(session, path),
+  title: ({ path }, session) => pathForTitle(session, path),
   effects: ({ path }, session) => [{ kind: "write", path: locate(session, path) }],
   preview: async (input, session) => (await import("./run-write.ts")).previewWrite(input, session),
   run: async (input, context) => (await import("./run-write.ts")).runWrite(input, context),

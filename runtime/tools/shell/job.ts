@@ -17,7 +17,7 @@ const MATCHED_WIDTH = 500;
 /** An unfinished word this long may be the start of a secret, which redaction would not know. */
 const SECRET_START = /(?<!\S)\S{12,}$/;
 
-export function logPath(session: Session, id: string): string {
+export function jobLogPath(session: Session, id: string): string {
   return `${session.directory}/jobs/${id}.log`;
 }
 
@@ -125,7 +125,7 @@ export class LiveJob {
     if (this.running && end === this.#saved.end) return;
     const bytes = encode(await this.log());
     this.#saved = { end, nextAt: clock.now() + bytes.length / SAVE_RATE };
-    await writePrivate(files, logPath(this.#session, this.#id), bytes);
+    await writePrivate(files, jobLogPath(this.#session, this.#id), bytes);
   }
 
   async #announce(): Promise<void> {

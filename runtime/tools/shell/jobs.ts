@@ -6,7 +6,7 @@ import { mayBeRunning } from "../../support/liveness.ts";
 import { decode, plural } from "../../support/text.ts";
 import type { CommandAccess } from "../tool.ts";
 import { Execution } from "./execution.ts";
-import { LiveJob, logPath } from "./job.ts";
+import { jobLogPath, LiveJob } from "./job.ts";
 import { jobHistory, type LoggedJob } from "./job-history.ts";
 
 /** Older ended jobs are read from their stored logs. */
@@ -87,7 +87,7 @@ class Jobs {
     await this.describe(id);
     const live = this.#live.get(id);
     if (live) return live.log();
-    return decode((await this.#session.host.files.read(logPath(this.#session, id))) ?? new Uint8Array());
+    return decode((await this.#session.host.files.read(jobLogPath(this.#session, id))) ?? new Uint8Array());
   }
 
   /** What the model has not read yet. */
