@@ -95,6 +95,8 @@ export async function runHeadless(
     const prompt = start.runPlan ? undefined : await gatherPrompt(start.prompt, stdin);
     const { id, after } = await openSession(context, start);
     session = id;
+    if (prompt?.startsWith("/"))
+      await (await import("./slash-prompt.ts")).refuseInterfaceCommand(context.client, id, prompt);
     const begin = (): Promise<unknown> => context.client.send(id, openingCommand(start, prompt));
     const result = await runTurn(context, id, after, begin, show);
     // Closing stops the jobs, and their events belong before the result.

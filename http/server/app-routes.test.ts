@@ -21,3 +21,7 @@ test("a terminal needs the token, the privilege, no cap and a served folder", as
     expect((await (await serve([], settings)).post("/v1/terminal", TERMINAL)).status).toBe(403);
   }
 });
+
+test("the demo is for clients with the privilege admin", async () => {
+  expect((await (await serve([])).post("/v1/demo")).status).toBe(403);
+});

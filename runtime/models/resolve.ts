@@ -68,6 +68,8 @@ function defaultModel(config: Config, provider: string): string {
     (provider === SCRIPTED ? undefined : presetOf(config, provider).strong) ??
     Object.entries(config.models).find(([, settings]) => (settings.provider ?? provider) === provider)?.[0];
   if (found) return found;
+  if (config.model === "auto")
+    throw new TillerError("config", `"auto" has no models of ${provider} to choose from. List them under [models].`);
   const what = provider === SCRIPTED ? "the path of a script" : "one of its models";
   throw new TillerError(
     "config",

@@ -4,10 +4,7 @@ import type { Item } from "@tiller/runtime/presentation/transcript";
 export function earlierMessage(items: readonly Item[], draft: string, key: string): string | undefined {
   const step = { ArrowUp: 1, ArrowDown: -1 }[key];
   if (!step) return undefined;
-  const said = items.flatMap((item) => {
-    if (item.kind === "tool" && item.byUser && item.details.command) return [`!${item.details.command}`];
-    return item.kind === "user" ? [item.text] : [];
-  });
+  const said = items.flatMap((item) => (item.kind === "user" ? [item.text] : []));
   const latestFirst = [...new Set(["", ...said.reverse()])];
   const place = latestFirst.indexOf(draft);
   return place < 0 ? undefined : latestFirst[place + step];

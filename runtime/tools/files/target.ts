@@ -82,7 +82,7 @@ export function spelled(path: string): string {
 
 export async function notFound(session: Session, { path, real, shown }: Target): Promise<ToolError> {
   const alike = await lookAlike(session.host.files, path);
-  let advice = "Find the right path with glob.";
+  let advice = "Check the path.";
   if (alike === path) advice = `It is a link to the missing ${displayPath(real, session.workspace)}.`;
   else if (alike) advice = `Did you mean ${spelled(displayPath(alike, session.workspace))}?`;
   return new ToolError("not_found", `${shown} does not exist. ${advice}`);

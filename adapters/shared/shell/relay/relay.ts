@@ -9,7 +9,8 @@ import { type Bridge, bridge } from "./bridge.ts";
 import { lineageOfSocket, listeningSockets } from "./listeners.ts";
 import { doorPath, type Listener, type Order, type Report } from "./messages.ts";
 
-const SURVEY_MS = 200;
+/** Listing sockets costs the kernel several milliseconds, so the pace slackens while nothing changes. */
+const SURVEY_MS = { first: 200, step: 20, last: 1000 };
 const MAX_PORTS_PER_JOB = 32;
 
 interface Watch {
@@ -31,6 +32,7 @@ export class Relay {
   readonly #watches = new Map<number, Watch>();
   /** For each socket that listens, the process that holds it and that process's ancestors. */
   #lineages = new Map<string, number[]>();
+  #pause = SURVEY_MS.first;
   #ended = false;
   readonly #linesIn = lineSplitter();
   #onReport: ((report: Report) => void) | undefined;
@@ -82,6 +84,7 @@ export class Relay {
   forward(pid: number, onListening: (url: string) => void): () => void {
     const watch: Watch = { onListening, forwarded: new Map() };
     this.#watches.set(pid, watch);
+    this.#pause = SURVEY_MS.first;
     this.#surveyIn(0);
     return () => {
       this.#watches.delete(pid);
@@ -125,6 +128,8 @@ export class Relay {
     const listeners = await listeningSockets(this.#host, this.#child.pid);
     const lineages = new Map<string, number[]>();
     for (const { id } of listeners) lineages.set(id, this.#lineages.get(id) ?? (await lineageOfSocket(this.#host, id)));
+    const isSame = lineages.size === this.#lineages.size && listeners.every(({ id }) => this.#lineages.has(id));
+    this.#pause = isSame ? Math.min(this.#pause + SURVEY_MS.step, SURVEY_MS.last) : SURVEY_MS.first;
     this.#lineages = lineages;
     await this.#ask({ open: listeners });
     for (const [pid, watch] of this.#watches) {
@@ -142,7 +147,7 @@ export class Relay {
         else opened.close();
       }
     }
-    this.#surveyIn(SURVEY_MS);
+    this.#surveyIn(this.#pause);
   }
 
   /** On the same port where the host has it free, since pages often name their own. */
