@@ -32,7 +32,7 @@ test("in the terminal app the demo's session is stored apart from the user's", a
 
   const stored = ({ tillerHome }) => [demo.id, own.id].filter((id) => project.exists(`${tillerHome}/sessions/${id}`));
   expect([stored(sample), stored(project)]).toEqual([[demo.id], [own.id]]);
-  expect(await router.send(demo.id, { type: "changes" })).toBeDefined();
+  expect(await router.send(demo.id, { type: "status" })).toMatchObject({ cwd: sample.root });
   const fork = await router.send(demo.id, { type: "fork" });
   expect(await router.send(fork.id, { type: "status" })).toMatchObject({ cwd: sample.root });
 });

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { hostFor, startAgent } from "@tiller/testing/agent";
+import { hostFor, startAgent, toolResults } from "@tiller/testing/agent";
 import { runTiller, startTiller } from "@tiller/testing/cli";
 import { serveProtected } from "@tiller/testing/mcp/oauth-server";
-import { configWith, resultsOf, stubIn, stubLog, use } from "@tiller/testing/mcp/servers";
+import { configWith, stubIn, stubLog, use } from "@tiller/testing/mcp/servers";
 import { makeProject } from "@tiller/testing/project";
 import { say, serveScript } from "@tiller/testing/script";
 import { expect, test, vi } from "vitest";
@@ -67,7 +67,7 @@ test("a login is kept owner-only, renewed once for all sessions, and never shown
 
   const script = (_: unknown, index: number) => (index % 2 ? say("Done.") : use("mcp__safe__whoami"));
   const [one, two] = [await startAgent({ project, script }), await startAgent({ project, script })];
-  const ask = async (agent = one) => agent.run().then(() => resultsOf(agent).at(-1));
+  const ask = async (agent = one) => agent.run().then(() => toolResults(agent).at(-1));
   const answered = "You sent [redacted:MCP_TOKEN]";
   expect(await ask()).toBe(answered);
   server.access.clear();

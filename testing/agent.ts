@@ -97,3 +97,8 @@ export async function startAgent(setup: AgentSetup = {}): Promise<Agent> {
     },
   };
 }
+
+/** What each finished call told the model. */
+export function toolResults(agent: Agent): string[] {
+  return agent.all("tool_finished").map(({ text }) => text);
+}

@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: server entries name variables this way
-import { type AgentSetup, startAgent } from "@tiller/testing/agent";
-import { configWith, resultsOf, stubIn, stubLog, use } from "@tiller/testing/mcp/servers";
+import { type AgentSetup, startAgent, toolResults } from "@tiller/testing/agent";
+import { configWith, stubIn, stubLog, use } from "@tiller/testing/mcp/servers";
 import { makeProject } from "@tiller/testing/project";
 import { call, say } from "@tiller/testing/script";
 import { expect, test, vi } from "vitest";
@@ -38,7 +38,7 @@ test("a long list is fetched whole, shown in pages, searched, and follows the se
     ],
   });
   await agent.run();
-  const [first, last, found, , grown, mistyped] = resultsOf(agent);
+  const [first, last, found, , grown, mistyped] = toolResults(agent);
   expect(first).toMatch(/^stub has 307 tools.*more\. Pass offset \d+/s);
   expect(last?.split("\n")).toHaveLength(8);
   expect(found).toMatch(/1 match.*\nmcp__stub__filler_299\(topic\?\)/);
@@ -49,7 +49,7 @@ test("a long list is fetched whole, shown in pages, searched, and follows the se
 test("a server that dies is reported with its last words, and started again without repeating the call", async () => {
   const agent = await withStub({ script: [use("mcp__stub__crash"), use("mcp__stub__look", { topic: null }), done] });
   await agent.run();
-  expect(resultsOf(agent)).toEqual([expect.stringMatching(/exited with code 3.*out of cheese/s), "looked"]);
+  expect(toolResults(agent)).toEqual([expect.stringMatching(/exited with code 3.*out of cheese/s), "looked"]);
   expect(stubLog(agent.project, "call")).toEqual(["call crash", "call look"]);
 });
 
@@ -60,7 +60,7 @@ test("a call that times out or is interrupted is cancelled at the server", async
   await vi.waitFor(() => expect(stubLog(stopped.project)).toContain("call hang"), PATIENT);
   await stopped.send({ type: "interrupt" });
   expect((await turns).map(({ status }) => status)).toEqual(["done", "interrupted"]);
-  expect(resultsOf(timed)[0]).toContain("did not answer within 1.5 s");
+  expect(toolResults(timed)[0]).toContain("did not answer within 1.5 s");
   for (const { project } of [timed, stopped])
     await vi.waitFor(() => expect(stubLog(project)).toContain("cancelled"), PATIENT);
 });
@@ -75,14 +75,14 @@ test.each<[ServerEntry, string]>([
 ])("a server that cannot start says why: %j", async (entry, reason) => {
   const agent = await startAgent({ config: configWith({ bad: entry }), script: [use("mcp__bad__any"), done] });
   expect((await agent.run()).status).toBe("done");
-  expect(resultsOf(agent)[0]).toContain(reason);
+  expect(toolResults(agent)[0]).toContain(reason);
   expect((await agent.send({ type: "mcp_servers" })).servers).toMatchObject([{ state: "failed" }]);
 });
 
 test("what only claims to be an image is kept from the provider", async () => {
   const agent = await withStub({ script: [use("mcp__stub__false_image"), done] });
   await agent.run();
-  expect(resultsOf(agent)[0]).toContain("10 bytes of image/png, not shown");
+  expect(toolResults(agent)[0]).toContain("10 bytes of image/png, not shown");
   expect(agent.model.requests[1]?.raw).not.toContain("data:image");
 });
 
@@ -146,7 +146,7 @@ test("a pinned tool is offered directly, with its schema once the server has bee
   });
   await first.run();
   expect(first.model.requests[0]?.raw).toContain('"name":"mcp__stub__look"');
-  expect(resultsOf(first)).toEqual(["looked"]);
+  expect(toolResults(first)).toEqual(["looked"]);
 
   const second = await startAgent({ project: first.project, script: [done] });
   await second.run();
@@ -190,5 +190,5 @@ test("a required argument that has a default may be left out", async () => {
 test("an object sent as text reaches the server as one, and a result that the text only sums up is shown", async () => {
   const agent = await withStub({ script: [use("mcp__stub__filler_8", { filter: '{"label":"bug"}' }), done] });
   await agent.run();
-  expect(resultsOf(agent)).toEqual(['Found 1.\n{"found":[{"filter":{"label":"bug"},"state":"open"}]}']);
+  expect(toolResults(agent)).toEqual(['Found 1.\n{"found":[{"filter":{"label":"bug"},"state":"open"}]}']);
 });

@@ -1,5 +1,5 @@
-import { hostFor, startAgent } from "@tiller/testing/agent";
-import { configWith, resultsOf, stubIn, stubLog, use } from "@tiller/testing/mcp/servers";
+import { hostFor, startAgent, toolResults } from "@tiller/testing/agent";
+import { configWith, stubIn, stubLog, use } from "@tiller/testing/mcp/servers";
 import { makeProject } from "@tiller/testing/project";
 import { say } from "@tiller/testing/script";
 import { expect, test } from "vitest";
@@ -33,7 +33,7 @@ test.each([".mcp.json", ".tiller/config.toml"])(
       "not trusted",
     );
     expect(await client.request({ type: "mcp_list", cwd })).toMatchObject({ servers: [] });
-    expect(resultsOf(agent)[0]).toContain("tiller trust");
+    expect(toolResults(agent)[0]).toContain("tiller trust");
     expect(stubLog(project)).toEqual([]);
 
     const { enables, hash } = await client.request({ type: "trust_state", cwd });
@@ -42,13 +42,13 @@ test.each([".mcp.json", ".tiller/config.toml"])(
     await client.request({ type: "trust", cwd, hash });
     await agent.send({ type: "reload" });
     await agent.run();
-    expect(resultsOf(agent)[2]).toBe("looked");
+    expect(toolResults(agent)[2]).toBe("looked");
     expect(agent.model.requests[3]?.raw).toContain("MCP servers: stub.");
 
     write();
     await agent.send({ type: "reload" });
     await agent.run();
-    expect(resultsOf(agent)[4]).toContain("changed since you trusted it");
+    expect(toolResults(agent)[4]).toContain("changed since you trusted it");
     expect(stubLog(project, "start")).toHaveLength(1);
   },
 );

@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: server entries name variables this way
-import { startAgent } from "@tiller/testing/agent";
-import { configWith, everything, resultsOf, serveEverything, use } from "@tiller/testing/mcp/servers";
+import { startAgent, toolResults } from "@tiller/testing/agent";
+import { configWith, everything, serveEverything, use } from "@tiller/testing/mcp/servers";
 import { call, say } from "@tiller/testing/script";
 import { expect, test } from "vitest";
 import type { SlashContext } from "../presentation/front-end.ts";
@@ -30,7 +30,7 @@ test.each(Object.entries(TRANSPORTS))(
     });
     const result = await agent.run();
 
-    const [list, schema, refusal, sum, , resource] = resultsOf(agent);
+    const [list, schema, refusal, sum, , resource] = toolResults(agent);
     expect(list).toContain("mcp__ref__get-sum(a, b): ");
     expect(list).toContain("resource demo://resource/dynamic/text/{resourceId}");
     expect(JSON.parse(schema ?? "").parameters.required).toEqual(["a", "b"]);
@@ -54,7 +54,7 @@ test("a server that has forgotten the session gets a new one", async () => {
   await first.stop();
   await serveEverything("streamableHttp", first.port);
   await agent.run();
-  expect(resultsOf(agent)).toEqual(["Echo: hi", "Echo: hi"]);
+  expect(toolResults(agent)).toEqual(["Echo: hi", "Echo: hi"]);
 });
 
 test("a remote server that dies during a call fails it without waiting for the time limit", async () => {
@@ -71,7 +71,7 @@ test("a remote server that dies during a call fails it without waiting for the t
   expect((await agent.next("tool_output")).text).toBe("1 of 6000\n");
   await stop();
   await turn;
-  expect(resultsOf(agent)[0]).toContain("connection was lost");
+  expect(toolResults(agent)[0]).toContain("connection was lost");
   expect((await agent.send({ type: "mcp_servers" })).servers).toMatchObject([{ state: "failed" }]);
 });
 
@@ -83,7 +83,7 @@ test("a server gets the variables that its entry names, and none of Tiller's key
     script: [use("mcp__ref__get-env"), say("Done.")],
   });
   await agent.run();
-  const seen = JSON.parse(resultsOf(agent)[0] ?? "");
+  const seen = JSON.parse(toolResults(agent)[0] ?? "");
   expect(seen).toMatchObject({ MODE: "dev", SERVICE_TOKEN: "[redacted:SERVICE_TOKEN]", HOME: agent.project.userHome });
   expect(Object.keys(seen).filter((name) => /^(TILLER_(?!TREE)|OTHER|PLAIN)/.test(name))).toEqual([]);
 });

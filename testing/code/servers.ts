@@ -18,10 +18,6 @@ export function edit(path: string, old: string, replacement: string): ReturnType
   return call("edit", { path, edits: [{ old, new: replacement }] });
 }
 
-export function results(agent: Agent): string[] {
-  return agent.all("tool_finished").map(({ text }) => text);
-}
-
 /** An agent with the real servers on its PATH, and TypeScript 5 in its project. The sandbox is off unless set. */
 export function startWithServers(setup: AgentSetup): Promise<Agent> {
   const project = setup.project ?? makeProject({ ".gitignore": "node_modules\n", ...setup.files });

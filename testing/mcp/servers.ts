@@ -5,7 +5,6 @@ import { fileURLToPath } from "node:url";
 import type { ServerEntry } from "@tiller/runtime/mcp/settings";
 import { stringify } from "smol-toml";
 import { onTestFinished } from "vitest";
-import type { Agent } from "../agent.ts";
 import type { Project } from "../project.ts";
 import { call } from "../script.ts";
 
@@ -61,8 +60,4 @@ export function configWith(mcp: Record<string, ServerEntry>, rest: object = {}):
 
 export function use(name: string, input: object = {}): ReturnType<typeof call> {
   return call("use_tool", { name, input });
-}
-
-export function resultsOf(agent: Agent): string[] {
-  return agent.all("tool_finished").map(({ text }) => text);
 }

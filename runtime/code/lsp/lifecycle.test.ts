@@ -1,6 +1,6 @@
-import { type AgentSetup, hostFor, startAgent } from "@tiller/testing/agent";
+import { type AgentSetup, hostFor, startAgent, toolResults } from "@tiller/testing/agent";
 import { startTiller } from "@tiller/testing/cli";
-import { edit, PATIENT, results, startWithServers, stubConfig, stubIds, use } from "@tiller/testing/code/servers";
+import { edit, PATIENT, startWithServers, stubConfig, stubIds, use } from "@tiller/testing/code/servers";
 import { makeProject } from "@tiller/testing/project";
 import { call, say, serveScript } from "@tiller/testing/script";
 import { expect, test } from "vitest";
@@ -29,7 +29,7 @@ test("an allow rule for a server lets an edit start it", async () => {
     script: [edit("a.py", "1", "y"), DONE, DONE],
   });
   await agent.run();
-  expect(results(agent)[0]).toContain('a.py:1: "y" is not defined');
+  expect(toolResults(agent)[0]).toContain('a.py:1: "y" is not defined');
 });
 
 test("with nobody to approve a server, an edit asks nothing and a look-up does not block the run", async () => {
@@ -39,7 +39,7 @@ test("with nobody to approve a server, an edit asks nothing and a look-up does n
   });
   expect(await agent.run()).toMatchObject({ status: "done" });
   expect(agent.all("approval_requested").map(({ tool }) => tool)).toEqual(["lookup"]);
-  expect(results(agent)).toEqual(["Edited a.txt.", expect.stringContaining("was not started")]);
+  expect(toolResults(agent)).toEqual(["Edited a.txt.", expect.stringContaining("was not started")]);
   expect(stubIds(agent.project)).toEqual([]);
 });
 
@@ -60,7 +60,7 @@ test("one approval starts one server for calls side by side, later edits and sub
   await running;
   const ids = stubIds(agent.project);
   expect(ids).toHaveLength(1);
-  expect(results(agent).slice(0, 3)).toEqual([
+  expect(toolResults(agent).slice(0, 3)).toEqual([
     `process ${ids}`,
     `process ${ids}`,
     "Edited a.txt.\n1 new error:\na.txt:2: BAD two",
@@ -92,14 +92,14 @@ test("a slow server's errors are pending, then arrive marked stale if the file h
     },
   });
   await agent.run();
-  expect(results(agent)[0]).toContain("pending");
+  expect(toolResults(agent)[0]).toContain("pending");
   expect(agent.model.requests.at(-1)?.raw).toContain("1 new error (may be stale):\\na.txt:2: BAD two");
 });
 
 test("errors that come with no version are marked as possibly stale", async () => {
   const agent = await startWithStub("unversioned", { script: [BREAK, edit("a.txt", "two", "two\nBAD three"), DONE] });
   await agent.run();
-  expect(results(agent)).toEqual(Array(2).fill(expect.stringContaining("1 new error (may be stale)")));
+  expect(toolResults(agent)).toEqual(Array(2).fill(expect.stringContaining("1 new error (may be stale)")));
 });
 
 test("a server that never answers holds up neither an edit nor a look-up", async () => {
@@ -108,7 +108,7 @@ test("a server that never answers holds up neither an edit nor a look-up", async
     script: [BREAK, HOVER, DONE],
   });
   expect(await agent.run()).toMatchObject({ status: "done" });
-  expect(results(agent)).toEqual([
+  expect(toolResults(agent)).toEqual([
     expect.stringMatching(/^Edited a\.txt\.\n/),
     expect.stringMatching(/still starting|was ended/),
   ]);
@@ -118,7 +118,7 @@ test("a server that dies says why, and is given up after three starts", async ()
   const agent = await startWithStub("dies", { script: [HOVER, BREAK, HOVER, edit("a.txt", "BAD two", "2"), DONE] });
   await agent.run();
   const died = expect.stringContaining("ended with code 3. No licence.");
-  expect(results(agent)).toEqual([died, died, died, "Edited a.txt."]);
+  expect(toolResults(agent)).toEqual([died, died, died, "Edited a.txt."]);
   expect(stubIds(agent.project)).toHaveLength(3);
 });
 
@@ -128,7 +128,7 @@ test("the user can start and stop a server", async () => {
   await agent.run();
   await agent.send({ type: "stop_language_server", language: "stub" });
   const [id = 0] = stubIds(agent.project);
-  expect(results(agent)).toEqual([`process ${id}`]);
+  expect(toolResults(agent)).toEqual([`process ${id}`]);
   expect(await agent.host.processes.identify(id)).toBeUndefined();
 });
 
@@ -158,8 +158,11 @@ test("a secret is masked even where a quoted line or an error is cut short", asy
     script: [HOVER, use("diagnostics", { path: "a.txt" }), DONE],
   });
   await agent.run();
-  expect(results(agent)).toEqual([expect.stringContaining("It reads: xxx"), expect.stringContaining("a.txt:2: BAD")]);
-  expect(results(agent).join()).not.toContain(secret.slice(0, 8));
+  expect(toolResults(agent)).toEqual([
+    expect.stringContaining("It reads: xxx"),
+    expect.stringContaining("a.txt:2: BAD"),
+  ]);
+  expect(toolResults(agent).join()).not.toContain(secret.slice(0, 8));
 });
 
 const ONE = { path: "a.txt", line: 1, symbol: "one" };
@@ -167,7 +170,7 @@ const ONE = { path: "a.txt", line: 1, symbol: "one" };
 test("a look-up waits for a server that is still reading the project", async () => {
   const agent = await startWithStub("sound", { script: [use("lookup", { what: "references", ...ONE }), DONE] });
   await agent.run();
-  expect(results(agent)).toEqual(["a.txt:1: one BAD\na.txt:2: two"]);
+  expect(toolResults(agent)).toEqual(["a.txt:1: one BAD\na.txt:2: two"]);
 });
 
 test("a server that goes on reading renames nothing", async () => {
@@ -177,6 +180,6 @@ test("a server that goes on reading renames nothing", async () => {
       : use("rename", { ...ONE, to: `n${request.results.length}` });
   const agent = await startWithStub("indexing", { config: "[lsp]\ntimeout = 2\n", script });
   await agent.run();
-  expect(results(agent).at(-1)).toContain("still reading the project");
-  expect(results(agent).join()).not.toContain("Preview");
+  expect(toolResults(agent).at(-1)).toContain("still reading the project");
+  expect(toolResults(agent).join()).not.toContain("Preview");
 });

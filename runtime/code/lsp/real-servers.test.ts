@@ -1,4 +1,5 @@
-import { edit, results, startWithServers, use } from "@tiller/testing/code/servers";
+import { toolResults } from "@tiller/testing/agent";
+import { edit, startWithServers, use } from "@tiller/testing/code/servers";
 import { makeProject } from "@tiller/testing/project";
 import { say } from "@tiller/testing/script";
 import { describe, expect, test } from "vitest";
@@ -51,7 +52,7 @@ describe.each([TYPESCRIPT, PYTHON])("$name", ({ files, library, user, breaks, mo
       ],
     });
     await agent.run();
-    const [definition, references, hover, errors, moved, broken] = results(agent);
+    const [definition, references, hover, errors, moved, broken] = toolResults(agent);
     expect(definition).toContain(`${library}:1: `);
     expect(references?.match(/^.*?:\d+/gm)).toEqual([`${user}:1`, `${user}:2`, `${library}:1`]);
     expect(hover).toMatch(/area\(/);
@@ -78,7 +79,7 @@ describe.each([TYPESCRIPT, PYTHON])("$name", ({ files, library, user, breaks, mo
       },
     });
     const { changes } = await agent.run();
-    const [clashing, unpreviewed, preview] = results(agent);
+    const [clashing, unpreviewed, preview] = toolResults(agent);
     expect(clashing).toMatch(/Nothing was renamed\. taken conflicts/);
     expect(unpreviewed).toContain("Preview it first");
     expect(preview).toContain("面积(1)");
@@ -101,7 +102,7 @@ describe.each([TYPESCRIPT, PYTHON])("$name", ({ files, library, user, breaks, mo
       },
     });
     await agent.run();
-    const [, preview, applied] = results(agent);
+    const [, preview, applied] = toolResults(agent);
     expect(preview).toContain(`new${user}:2: `);
     expect(applied).toContain(`${user} has changed since the preview`);
     expect(project.read(library)).toBe(original[library]);
@@ -117,5 +118,5 @@ test("implementations of an interface are found", async () => {
     script: [use("lookup", { what: "implementations", path: "a.ts", line: 1, symbol: "Shape" }), say("Done.")],
   });
   await agent.run();
-  expect(results(agent)[0]).toMatch(/^a\.ts:2: class Dot/);
+  expect(toolResults(agent)[0]).toMatch(/^a\.ts:2: class Dot/);
 });

@@ -1,4 +1,5 @@
-import { PATIENT, results, startWithServers, use } from "@tiller/testing/code/servers";
+import { toolResults } from "@tiller/testing/agent";
+import { PATIENT, startWithServers, use } from "@tiller/testing/code/servers";
 import { say } from "@tiller/testing/script";
 import { expect, test } from "vitest";
 
@@ -13,6 +14,6 @@ test.each([
     script: [use("diagnostics", { path }), say("Done.")],
   });
   await agent.run();
-  expect(results(agent)[0]).toContain(`1 error:\n${path}:1: `);
+  expect(toolResults(agent)[0]).toContain(`1 error:\n${path}:1: `);
   expect(agent.project.exists("written")).toBe(false);
 });

@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { startAgent } from "@tiller/testing/agent";
+import { startAgent, toolResults } from "@tiller/testing/agent";
 import { startTiller } from "@tiller/testing/cli";
 import { makeProject } from "@tiller/testing/project";
 import { call, say, serveScript } from "@tiller/testing/script";
@@ -9,7 +9,6 @@ const config = "[sandbox]\nenabled = false\n";
 const start = (command, more = {}) => call("bash", { command, background: true, ...more });
 const job = (name, input = {}) => call("use_tool", { name: `job_${name}`, input });
 const awaitFile = (name) => `until [ -e ${name} ]; do sleep 0.02; done`;
-const texts = (agent) => agent.all("tool_finished").map(({ text }) => text);
 const notes = (agent) => agent.all("context_added").filter(({ source }) => source === "job");
 const eventually = (check) => vi.waitFor(check, { timeout: 30_000 });
 
@@ -26,7 +25,7 @@ test("the model starts a job, waits for a line, reads only what is new and stops
   ];
   const agent = await startAgent({ config, script });
   await agent.run();
-  expect(texts(agent)).toEqual([
+  expect(toolResults(agent)).toEqual([
     expect.stringContaining("Started job j1"),
     "Server READY\n[running]",
     "(no new output)\n[running]",
@@ -58,7 +57,7 @@ test("the number of jobs and their lifetime are capped", async () => {
   const script = [start("sleep 300"), start("sleep 300"), say("Done.")];
   const counted = await startAgent({ config: `${config}[shell]\nmax_jobs = 1`, script });
   await counted.run();
-  expect(texts(counted)[1]).toContain("Stop one of j1");
+  expect(toolResults(counted)[1]).toContain("Stop one of j1");
 
   const timed = await startAgent({ config: `${config}[shell]\njob_lifetime = 0.1` });
   await timed.send({ type: "start_job", command: "sleep 300" });
@@ -92,7 +91,7 @@ test("the user turns the running command into a job, which outlives the turn", a
   await agent.next("tool_output");
   expect(await agent.send({ type: "background" })).toMatchObject({ id: "j1", command, running: true });
   expect((await result).status).toBe("done");
-  expect(texts(agent)).toEqual(["early\n[the user moved this to the background as job j1]"]);
+  expect(toolResults(agent)).toEqual(["early\n[the user moved this to the background as job j1]"]);
   agent.project.write({ "../go": "" });
   expect(await agent.next("job_ended")).toMatchObject({ reason: "exited", exitCode: 0 });
   expect((await agent.send({ type: "job_log", id: "j1" })).text).toBe("early\nlate\n");
@@ -103,7 +102,7 @@ test("a wrong id or pattern gets the remedy", async () => {
   const script = [start("sleep 300"), ...waits.map((input) => job("wait", input)), say("Done.")];
   const agent = await startAgent({ config, script });
   await agent.run();
-  expect(texts(agent).slice(1)).toEqual([
+  expect(toolResults(agent).slice(1)).toEqual([
     "There is no job ../x. The latest are j1.",
     expect.stringContaining("backslash"),
     expect.stringContaining("repeats a group"),
@@ -143,7 +142,7 @@ test("after kill -9 the job is gone, shows as lost and keeps its log", async () 
   });
   await eventually(async () => expect(await agent.host.processes.identify(pid)).toBeUndefined());
   await agent.run();
-  expect(texts(agent).slice(-2)).toEqual([
+  expect(toolResults(agent).slice(-2)).toEqual([
     `${pid}\n[lost when Tiller ended; outcome unknown]`,
     expect.stringContaining("Started job j2"),
   ]);
