@@ -1,5 +1,5 @@
 import * as fs from "node:fs";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import type { FileInfo, Files } from "@tiller/runtime/ports/files";
 import { codeOf } from "@tiller/runtime/support/errors";
 import { filesFrom, type OpenFile, type Stat } from "../shared/files.ts";
@@ -42,6 +42,32 @@ function makeDirectory(path: string, mode?: number): void {
   }
 }
 
+const IS_WINDOWS = process.platform === "win32";
+const HELD_OPEN = ["EPERM", "EACCES", "EBUSY"];
+const LONGEST_WAIT_MS = 160;
+
+/** On Windows a virus scanner or an indexer holds a new file for a moment, and nothing can be moved meanwhile. */
+function rename(from: string, to: string, waitMs = 10): void {
+  try {
+    fs.renameSync(from, to);
+  } catch (error) {
+    if (!IS_WINDOWS || !HELD_OPEN.includes(codeOf(error) ?? "") || waitMs > LONGEST_WAIT_MS) throw error;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, waitMs);
+    rename(from, to, waitMs * 2);
+  }
+}
+
+/** Outside its developer mode, Windows allows no symbolic link. A junction does the same for a folder. */
+function makeLink(path: string, target: string): void {
+  try {
+    fs.symlinkSync(target, path);
+  } catch (error) {
+    const mayJoin = IS_WINDOWS && codeOf(error) === "EPERM";
+    if (!mayJoin || fs.statSync(resolve(path, "..", target), { throwIfNoEntry: false })?.isFile()) throw error;
+    fs.symlinkSync(target, path, "junction");
+  }
+}
+
 export const nodeFiles: Files = filesFrom({
   open,
   read: (path) => fs.readFileSync(path),
@@ -56,12 +82,12 @@ export const nodeFiles: Files = filesFrom({
     fs.readdirSync(path, { withFileTypes: true }).map((entry) => ({ name: entry.name, kind: kindOf(entry) })),
   realPath: (path) => fs.realpathSync.native(path),
   readLink: (path) => fs.readlinkSync(path),
-  makeLink: (path, target) => fs.symlinkSync(target, path),
+  makeLink,
   makeDirectory,
   setMode: (path, mode) => fs.chmodSync(path, mode),
-  rename: (from, to) => fs.renameSync(from, to),
+  rename,
   remove(path, recursive) {
-    if (recursive) fs.rmSync(path, { recursive: true, force: true });
+    if (recursive) fs.rmSync(path, { recursive: true, force: true, maxRetries: IS_WINDOWS ? 3 : 0 });
     else if (fs.lstatSync(path).isDirectory()) fs.rmdirSync(path);
     else fs.unlinkSync(path);
   },

@@ -84,7 +84,7 @@ class Turns {
     await requireFolder(session.host, cwd);
     await recoverWorkspace(session);
     const turn = session.view(sessionState).turn + 1;
-    await session.record({ type: "turn_started", turn, cwd, root, ...(await readHead(session.host.files, root)) });
+    await session.record({ type: "turn_started", turn, cwd, root, ...(await readHead(session.host, root)) });
     return turn;
   }
 

@@ -159,7 +159,7 @@ async function runRecorded<T>(
 ): Promise<{ value: T; changes: Change[] }> {
   const { session } = store;
   const headNow = async (): Promise<string | undefined> =>
-    command && (await readHead(session.host.files, session.workspace.root)).head;
+    command && (await readHead(session.host, session.workspace.root)).head;
   const headBefore = await headNow();
   const own = command ? await unchangedSince(session, plainWrites, command.startedAt) : [];
   const startedAt = performance.now();

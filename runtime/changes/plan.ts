@@ -51,9 +51,16 @@ export class Plan {
     if (tops.some((top) => isWithin(path, top)) && !tops.some((top) => isWithin(top, path))) return DEFAULT_FOLDER;
     if (!this.#found.has(path)) {
       const reachable = path.indexOf("/") === path.lastIndexOf("/") || (await this.#isFolder(parentOf(path)));
-      this.#found.set(path, reachable ? await lookAt(this.#session, this.#contents, path, asSkipped) : undefined);
+      const found = reachable ? await lookAt(this.#session, this.#contents, path, asSkipped) : undefined;
+      this.#found.set(path, found && (found.kind === "link" || !(await this.#isAlias(path))) ? found : undefined);
     }
     return this.#found.get(path);
+  }
+
+  /** Where names ignore case, `a` still opens a file that was renamed to `A`, and would seem to be in its way back. */
+  async #isAlias(path: string): Promise<boolean> {
+    const real = await this.#session.host.files.realPath(path);
+    return real !== path && real.toLowerCase() === path.toLowerCase();
   }
 
   async #isFolder(path: string): Promise<boolean> {

@@ -44,7 +44,10 @@ export async function rewrite(session: Session, contents: Contents, edits: reado
     await expect(edit.path, edit.before);
     await files.remove(edit.path);
   }
-  for (const { path, after } of inPlace) if (after?.kind === "directory") await files.makeDirectory(path);
+  const makeFolders = async (): Promise<void> => {
+    for (const { path, after } of inPlace) if (after?.kind === "directory") await files.makeDirectory(path);
+  };
+  await makeFolders();
   for (const { from, path } of moves) {
     if (!from) continue;
     await expect(path, undefined);
@@ -53,6 +56,8 @@ export async function rewrite(session: Session, contents: Contents, edits: reado
   for (const { path, before, after } of inPlace.toReversed()) {
     if (before?.kind === "directory" && after?.kind !== "directory") await files.remove(path);
   }
+  // Where names ignore case, a folder that went may have stood for one that comes.
+  await makeFolders();
   // Deepest first, since a folder may end up read-only.
   for (const edit of inPlace.toReversed()) {
     const { path, before, after } = edit;

@@ -3,6 +3,7 @@ import { bash, edit, lines, runSteps, startStepped, treeOf, whileRunning } from 
 import { makeProject } from "@tiller/testing/project";
 import { call } from "@tiller/testing/script";
 import { expect, test } from "vitest";
+import type { Files } from "../ports/files.ts";
 
 test("a file that the user created afterwards stays, even when the ignore rules changed", async () => {
   const files = { a: "old\n", ".gitignore": "*.csv\n" };
@@ -271,4 +272,33 @@ test("a restore that conflicts leaves the conversation too", async () => {
   mkdirSync(`${agent.project.root}/a`);
   expect(await agent.send({ type: "restore", turn: 1 })).toMatchObject({ outcome: "conflict" });
   expect(agent.all("conversation_rewound")).toEqual([]);
+});
+
+/** The files as macOS and Windows show them, where any letter case opens a name. */
+function ignoringCase(files: Files): Files {
+  const spelled = (path: string): string =>
+    path.split("/").reduce((folder, name) => {
+      const names = statSync(`${folder}/`, { throwIfNoEntry: false }) ? readdirSync(`${folder}/`) : [];
+      const same = names.includes(name) ? name : names.find((other) => other.toLowerCase() === name.toLowerCase());
+      return `${folder}/${same ?? name}`;
+    });
+  const calls = ["info", "read", "list", "realPath", "write", "remove", "makeDirectory", "setMode"].map((name) => [
+    name,
+    (path, ...rest) => files[name](path.includes("/project/") ? spelled(path) : path, ...rest),
+  ]);
+  return { ...files, ...Object.fromEntries(calls) };
+}
+
+test("a change of letter case alone is undone and redone where names ignore case", async () => {
+  const project = makeProject({ readme: "r\n", empty: "", edited: "e\n", "src/a": "a\n" });
+  const before = treeOf(project.root);
+  const command = "mv readme README; mv empty EMPTY; mv edited Edited; echo x >> Edited; mv src Src";
+  const { agent } = await runSteps({ project }, [bash(command)]);
+  const after = treeOf(project.root);
+  agent.host.files = ignoringCase(agent.host.files);
+
+  expect(await agent.send({ type: "undo", confirm: true })).toMatchObject({ outcome: "applied" });
+  expect(treeOf(project.root)).toEqual(before);
+  await agent.send({ type: "redo" });
+  expect(treeOf(project.root)).toEqual(after);
 });

@@ -17,15 +17,20 @@ import { publicUrl } from "./secrets.ts";
 export type Verdict = [status: Finding["status"], detail: string];
 
 const PATIENCE_MS = 20_000;
+const NEED_GIT = "Reviews and worktrees need git";
 const GROUP_AND_OTHERS = 0o077;
 
 export async function checkGit(host: Host, root: string): Promise<Verdict> {
   const signal = AbortSignal.timeout(PATIENCE_MS);
   try {
     const git = await runGit(host, workspaceAt(root), { args: ["--version"], signal });
-    return git.code === 0 ? ["ok", git.stdout.trim()] : ["fail", oneLine(git.stderr, 200)];
+    if (git.code !== 0) return ["fail", oneLine(git.stderr, 200)];
+    const [, major, minor] = /(\d+)\.(\d+)/.exec(git.stdout) ?? [];
+    const isOld = Number(major) * 1000 + Number(minor) < 2024;
+    return isOld ? ["warn", `${git.stdout.trim()}. ${NEED_GIT} 2.24 or newer.`] : ["ok", git.stdout.trim()];
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return ["fail", "Not found, so commands cannot be undone. Install git."];
+    if (codeOf(error) === "ENOENT")
+      return ["fail", `Not found. ${NEED_GIT}, and checkpoints are slower without it. Install it.`];
     throw error;
   }
 }

@@ -46,9 +46,10 @@ export async function lookForDirtyFiles(
 
 export async function describeEnvironment({ host, workspace, config }: Session): Promise<string> {
   const { cwd, root, linked } = workspace;
-  const { branch, head } = await readHead(host.files, root);
+  const { branch, head } = await readHead(host, root);
   const inGit = (await host.files.info(`${root}/.git`)) !== undefined;
-  const shell = config.shell.program ?? (host.system.platform === "windows" ? "PowerShell" : "bash");
+  const shell =
+    config.shell.program ?? (host.system.platform === "windows" ? "PowerShell 5.1, which has no && or ||" : "bash");
   const lines = [
     `OS: ${SYSTEM_NAMES[host.system.platform]}. Shell: ${shell}. Date: ${formatDay(host.clock.now())}.`,
     `Folder: ${cwd}${cwd === root ? "" : ` (in ${root})`}`,

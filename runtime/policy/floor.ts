@@ -5,8 +5,9 @@ import type { Target } from "./judge-path.ts";
 import { isTillersOwn } from "./places.ts";
 import type { Scope } from "./scope.ts";
 
+/** On macOS, /etc and /var are links into /private, and names ignore case. */
 const SYSTEM_FOLDER =
-  /^\/(?:bin|boot|dev|etc|home|lib|lib64|opt|sbin|usr|usr\/(?:bin|lib|sbin)|var|Users|System|Library)$/;
+  /^\/(?:bin|boot|dev|home|lib|lib64|opt|sbin|usr|usr\/(?:bin|lib|sbin)|(?:private\/)?(?:etc|var)|private|Users|System|Library|Applications|Volumes)$/i;
 
 /** Names under /dev that are streams, not hardware. */
 export function isStream(path: string): boolean {
@@ -19,7 +20,7 @@ export function forbidden(what: string): Concern {
 
 export function floorForWrite(scope: Scope, { kind, real }: Target): Concern | undefined {
   const removes = kind === "replace";
-  if (removes && (isWithin(real, scope.userHome) || SYSTEM_FOLDER.test(real)))
+  if (removes && (isWithin(real.toLowerCase(), scope.userHome.toLowerCase()) || SYSTEM_FOLDER.test(real)))
     return forbidden("wipes the root folder, a system folder or the home folder");
   if (/^\/dev\/(?!shm\/|tcp\/|udp\/)/.test(real)) return forbidden("writes to a device");
   const projectConfig =

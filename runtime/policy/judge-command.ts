@@ -95,7 +95,7 @@ export function unallowedDangers({ allow }: Scope, { invocations }: Analysis): I
 
 /** The temporary folder is for scratch files, apart from a folder there that holds the project or the home folder. */
 function isScratch({ temp, workspace, userHome }: Scope, path: string): boolean {
-  return [temp, "/tmp"].some((folder) => {
+  return [temp, "/tmp", "/private/tmp"].some((folder) => {
     const top = `${folder}/${path.slice(folder.length).split("/")[1]}`;
     return isWithin(folder, dirname(path)) && !isWithin(top, workspace.root) && !isWithin(top, userHome);
   });

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, utimesSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync, utimesSync } from "node:fs";
 import { makeProject } from "@tiller/testing/project";
 import { PATIENTLY, sandboxed } from "@tiller/testing/sandbox/sandboxed";
 import { describe, expect, test } from "vitest";
@@ -322,4 +322,21 @@ test("a dotenv file's values are known however deep it lies", async () => {
   await run("true");
 
   expect((await redactorFor(session)).redact("d33p-value")).toBe("[redacted:DB_PASSWORD]");
+});
+
+test("a bubblewrap from before 0.5 still hides a denied folder, and git keeps its files", async () => {
+  const project = makeProject({ "a.txt": "a", "private/x": "SECRET" }, GIT);
+  const refuses = `case " $* " in *" --perms "*) echo "bwrap: Unknown option --perms" >&2; exit 1; esac`;
+  project.write({ "../bin/bwrap": `#!/bin/sh\n${refuses}\nPATH='${project.env.PATH}' exec bwrap "$@"` });
+  chmodSync(`${project.base}/bin/bwrap`, 0o755);
+  const { run } = await sandboxed("bubblewrap", {
+    project,
+    env: { PATH: `${project.base}/bin:${project.env.PATH}` },
+    config: '[permissions]\ndeny = ["read(private/**)"]',
+  });
+
+  expect(await run("ls private; git status --short", { git: true, readsIndex: true })).toMatchObject({
+    code: 0,
+    output: "",
+  });
 });

@@ -36,15 +36,17 @@ export async function gitDirectory(files: Files, root: string): Promise<string |
   return named && resolve(root, named);
 }
 
-export async function readHead(files: Files, root: string): Promise<GitHead> {
+export async function readHead(host: Host, root: string): Promise<GitHead> {
+  const { files } = host;
   const directory = await gitDirectory(files, root);
   const head = directory && (await readText(files, `${directory}/HEAD`));
   if (!directory || !head) return {};
   const commit = (text: string | undefined): string | undefined => text?.match(/^[0-9a-f]{40,64}\b/)?.[0];
   const branch = head.match(/^ref: refs\/heads\/(.+)/)?.[1];
-  // A repository that keeps its references in a reftable leaves this placeholder in HEAD.
-  if (!branch || branch === ".invalid") return { head: commit(head) };
+  if (!branch) return { head: commit(head) };
   const common = resolve(directory, (await readText(files, `${directory}/commondir`)) ?? ".");
+  // A repository that keeps its references in a reftable leaves this placeholder in HEAD.
+  if (branch === ".invalid") return (await import("./reftable.ts")).askForHead(host, root, [directory, common]);
   const packed = async (): Promise<string | undefined> =>
     (await readText(files, `${common}/packed-refs`))
       ?.split("\n")

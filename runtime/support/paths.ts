@@ -21,9 +21,14 @@ export function displayPath(path: string, { cwd, root }: { cwd: string; root: st
 }
 
 // For paths that are normalised already, where cutting text is much quicker than parsing.
-export const parentOf = (path: string): string => path.slice(0, path.lastIndexOf("/")) || "/";
+export function parentOf(path: string): string {
+  const parent = path.slice(0, path.lastIndexOf("/"));
+  // Without its slash, `C:` would mean the current folder of that drive.
+  return parent === "" || (parent.length === 2 && parent[1] === ":" && parent[0] !== "/") ? `${parent}/` : parent;
+}
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
-export const childOf = (folder: string, name: string): string => (folder === "/" ? `/${name}` : `${folder}/${name}`);
+export const childOf = (folder: string, name: string): string =>
+  folder.endsWith("/") ? folder + name : `${folder}/${name}`;
 
 /** Nearest first. */
 export function* ancestorsOf(path: string): Generator<string> {

@@ -127,6 +127,8 @@ export class Terminal {
   /** The whole process group stops here, as it would have for the terminal's own Ctrl+Z, until the shell wakes it. */
   suspend(): Promise<void> {
     return this.lend(async () => {
+      // Windows has no job control.
+      if (process.platform === "win32") return;
       process.kill(0, "SIGTSTP");
       // A stopped job is not told when the window changes size.
       process.kill(process.pid, "SIGWINCH");

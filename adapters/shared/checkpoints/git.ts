@@ -15,14 +15,25 @@ export interface GitRequest {
 /** Every call is a bounded piece of work that ends by itself, so none lingers after Tiller is killed. */
 export type Git = (request: GitRequest) => Promise<Buffer>;
 
-/** Git on the store alone, deaf to the user's configuration. Undefined when git is not installed. */
+/** Git on the store alone, deaf to the user's configuration. Undefined when no git works. */
 export async function connectGit(
   host: Host,
   { directory, path: PATH, signal }: CheckpointOptions,
 ): Promise<Git | undefined> {
   const { SystemRoot = "" } = host.env;
-  // Without the trace, simple-git waits 50 ms after every command that prints nothing.
-  const baseEnv = { PATH, SystemRoot, GIT_DIR: directory, GIT_CONFIG_NOSYSTEM: "1", GIT_TRACE: "1" };
+  const baseEnv = {
+    PATH,
+    SystemRoot,
+    // Given none, Git for Windows would work out the user's home folder and read the config there.
+    HOME: directory,
+    GIT_DIR: directory,
+    GIT_CONFIG_NOSYSTEM: "1",
+    // Blobs are written without git too, and every version of git must be able to open the store.
+    GIT_DEFAULT_HASH: "sha1",
+    GIT_DEFAULT_REF_FORMAT: "files",
+    // Without the trace, simple-git waits 50 ms after every command that prints nothing.
+    GIT_TRACE: "1",
+  };
 
   const git: Git = async ({ args, input, env }) => {
     signal.throwIfAborted();
@@ -49,7 +60,10 @@ export async function connectGit(
     return Buffer.concat(output);
   };
 
-  if (!(await simpleGit({ baseDir: directory }).env({ PATH, SystemRoot }).version()).installed) return undefined;
+  // A Mac with no developer tools has a `git` that only fails.
+  const [version] = await Promise.allSettled([git({ args: ["version"] })]);
+  signal.throwIfAborted();
+  if (version.status === "rejected") return undefined;
   const made = `${directory}/made`;
   if (!(await host.files.info(made))) {
     await withLock(host, `${directory}/init-lock`, async () => {

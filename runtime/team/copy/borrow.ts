@@ -44,12 +44,13 @@ export async function borrowInstalled(
 }
 
 /** A repository of the copy's own, so that `git status` and `git diff` work. Resolves to the objects that it reads. */
-export async function borrowHistory(files: Files, { from, to }: Roots): Promise<string[]> {
+export async function borrowHistory(host: Host, { from, to }: Roots): Promise<string[]> {
+  const { files } = host;
   const own = await gitDirectory(files, from);
   if (!own || !(await files.info(`${own}/HEAD`))) return [];
   const pointer = await files.read(`${own}/commondir`);
   const common = pointer ? resolve(own, decode(pointer).trim()) : own;
-  const { head } = await readHead(files, from);
+  const { head } = await readHead(host, from);
   const put = async (name: string, content: Uint8Array | string | undefined): Promise<void> => {
     if (content === undefined) return;
     await files.makeDirectory(dirname(`${to}/.git/${name}`));
@@ -75,16 +76,22 @@ export function pythonRoots(to: string, paths: ReadonlySet<string>): string[] {
 }
 
 /** The variables that must name the copy in place of the original. */
-export function environmentFor({ env }: Host, roots: Roots, importRoots: readonly string[]): Record<string, string> {
+export function environmentFor(
+  { env, system }: Host,
+  roots: Roots,
+  importRoots: readonly string[],
+): Record<string, string> {
   const changed: Record<string, string> = {};
+  const [separator, spelled] =
+    system.platform === "windows" ? [";", (text: string) => text.replaceAll("\\", "/")] : [":", String];
   for (const [name, value = ""] of Object.entries(env)) {
-    if (!HOLDS_PLACES.test(name) || !value.includes(roots.from)) continue;
+    if (!HOLDS_PLACES.test(name) || !spelled(value).includes(roots.from)) continue;
     changed[name] = value
-      .split(":")
-      .map((path) => movedPath(roots, path))
-      .join(":");
+      .split(separator)
+      .map((path) => (isWithin(roots.from, spelled(path)) ? movedPath(roots, spelled(path)) : path))
+      .join(separator);
   }
   if (importRoots.length > 0)
-    changed.PYTHONPATH = [...importRoots, changed.PYTHONPATH ?? env.PYTHONPATH].filter(Boolean).join(":");
+    changed.PYTHONPATH = [...importRoots, changed.PYTHONPATH ?? env.PYTHONPATH].filter(Boolean).join(separator);
   return changed;
 }

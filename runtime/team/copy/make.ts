@@ -75,7 +75,10 @@ export async function makeCopy(session: Session, id: string, signal: AbortSignal
     made.entries.push([name, version, { ...version, ...written }]);
   }
 
-  const shared = [...made.borrowed.map((name) => `${roots.from}/${name}`), ...(await borrowHistory(files, roots))];
+  const shared = [
+    ...made.borrowed.map((name) => `${roots.from}/${name}`),
+    ...(await borrowHistory(session.host, roots)),
+  ];
   const importRoots = hasOwnPython ? [] : pythonRoots(roots.to, new Set(made.entries.map(([name]) => name)));
   const cwd = movedPath(roots, workspace.cwd);
   const start = cwd.startsWith(roots.to) ? cwd : roots.to;
