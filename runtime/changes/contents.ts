@@ -1,8 +1,8 @@
 import type { Checkpoints } from "../ports/checkpoints.ts";
 import type { Edit, Version } from "../protocol/changes.ts";
 import { isBinary } from "../support/diff.ts";
+import { type Hunk, hunksOf, withoutHunks } from "../support/hunks.ts";
 import { type Tracked, undoneHunks } from "./history.ts";
-import { type Hunk, hunksOf, withoutHunks } from "./hunks.ts";
 import { merge } from "./merge.ts";
 import type { Store } from "./store.ts";
 import { contentIds, hasContent } from "./versions.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { hunksOf, withoutHunks } from "./hunks.ts";
+import { hunksOf, withoutHunks } from "../support/hunks.ts";
 import { merge } from "./merge.ts";
 
 const bytes = (text) => Buffer.from(text, "latin1");

@@ -1,6 +1,6 @@
 import { fromByteText, toByteText } from "../support/byte-text.ts";
 import { isBinary } from "../support/diff.ts";
-import { applyRegions, differences, type Region } from "./lines.ts";
+import { applyRegions, differences, type Region } from "../support/lines.ts";
 
 const BYTE_ORDER_MARK = "\xef\xbb\xbf";
 

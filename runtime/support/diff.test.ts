@@ -27,6 +27,24 @@ test("a change deep in a long file has its line numbers and three lines of conte
   expect(diff).toMatchObject({ added: 1, removed: 1, text: expect.stringContaining("@@ -69997,7 +69997,7 @@") });
 });
 
+test("scattered changes to a long file come out as they would in a short one", () => {
+  const lines = numbered(30_000, "a longer line").split(/(?<=\n)/);
+  const change = fc.tuple(
+    fc.nat(30_000),
+    fc.constantFrom(0, 1, 2, 400),
+    fc.constantFrom("", "é\n", "x\ny\n", "joined"),
+  );
+  const property = fc.property(fc.array(change, { minLength: 1, maxLength: 6 }), (changes) => {
+    const before = lines.join("");
+    const after = changes.reduce((all, [at, count, text]) => all.toSpliced(at, count, text), lines).join("");
+    fc.pre(before !== after);
+    const { text, added } = diffFile("f", encode(before), encode(after));
+    expect(applyPatch(before, text) === after).toBe(true);
+    expect(added).toBeLessThanOrEqual(2 * changes.length);
+  });
+  fc.assert(property, { seed: 1, numRuns: 25 });
+});
+
 test("a huge rewrite is counted in full and shown in part", () => {
   const diff = diffFile("f", encode(numbered(100_000, "old")), encode(numbered(100_000, "new")));
   expect(diff).toMatchObject({ added: 100_000, removed: 100_000 });

@@ -15,7 +15,7 @@ export interface Request {
   command?: string[];
   api?: ApiCall;
   /** With `keys` the time runs from the last of them; without, from the start. `shows` replaces the proof. */
-  terminal?: { args?: string[]; keys?: string; shows?: string };
+  terminal?: { args?: string[]; keys?: string; confirms?: boolean; shows?: string };
 }
 
 export interface Step {

@@ -71,7 +71,11 @@ async function spentOn(pid: number, work: () => Promise<void>, startedAt = perfo
   return { startedAt, ms: performance.now() - startedAt, cpuMs: cpuNow() - cpuBefore, peakMegabytes: peakOf(pid) };
 }
 
-async function inTerminal(launch: Launch, keys: string | undefined, proof: string): Promise<Run> {
+async function inTerminal(
+  launch: Launch,
+  { keys, confirms }: NonNullable<Request["terminal"]>,
+  proof: string,
+): Promise<Run> {
   const terminal = new Terminal(launch);
   const shown = (words: string): Promise<void> => terminal.until((screen) => screen.includes(words), SAMPLE_MS);
   try {
@@ -82,7 +86,11 @@ async function inTerminal(launch: Launch, keys: string | undefined, proof: strin
     await terminal.type(`${keys.trim()} `);
     await shown(keys.trim());
     await sleep(BEFORE_ENTER_MS);
-    return await spentOn(terminal.pid, () => terminal.press("Enter").then(() => shown(proof)));
+    if (confirms) {
+      await terminal.press("Enter");
+      await shown("y  Yes");
+    }
+    return await spentOn(terminal.pid, () => terminal.press(confirms ? "y" : "Enter").then(() => shown(proof)));
   } finally {
     await terminal.close();
   }
@@ -90,9 +98,8 @@ async function inTerminal(launch: Launch, keys: string | undefined, proof: strin
 
 const tui: Interface = {
   ask: (launcher, { terminal, proof }) =>
-    terminal && inTerminal(launcher([...NODE, ...(terminal.args ?? [])]), terminal.keys, terminal.shows ?? proof),
-  prompt: (launcher, task, proof) =>
-    inTerminal(launcher([...NODE, ...YOLO, ...resumeFlags(task), TASK]), undefined, proof),
+    terminal && inTerminal(launcher([...NODE, ...(terminal.args ?? [])]), terminal, terminal.shows ?? proof),
+  prompt: (launcher, task, proof) => inTerminal(launcher([...NODE, ...YOLO, ...resumeFlags(task), TASK]), {}, proof),
 };
 
 /** An event stream has no end, so reading stops at the proof. */

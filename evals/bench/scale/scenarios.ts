@@ -30,21 +30,22 @@ const step = (name: string, tool: string, args: object, proof: string): Step => 
   proof,
 });
 
-function review(path: string, added: string): Request[] {
+/** Undo asks first after a command, and not after an edit. */
+function review(path: string, added: string, asks: boolean): Request[] {
   return [
     {
       name: "diff",
-      proof: added,
+      proof: `+${added}`,
       command: ["session", "diff"],
       api: { path: "/v1/sessions/{session}/diff" },
-      terminal: { args: ["-c"], keys: "/diff\r" },
+      terminal: { args: ["-c"], keys: "/diff\r", shows: `+ ${added}` },
     },
     {
       name: "undo",
       proof: path,
       command: ["undo", "--yes"],
       api: { path: COMMANDS, body: { type: "undo", confirm: true } },
-      terminal: { args: ["-c"], keys: "/undo\r", shows: "Undone" },
+      terminal: { args: ["-c"], keys: "/undo\r", confirms: asks, shows: "Undone" },
     },
   ];
 }
@@ -154,7 +155,7 @@ const files: Scenario = {
           step("writing command", "bash", write("second"), "dnoces"),
         ],
       },
-      ...review(path, "+second"),
+      ...review(path, "second", true),
       { name: "first index", proof: path, command: ["search", symbol], without: ["cache/index"], only: "cli" },
       {
         name: "index search",
@@ -186,7 +187,7 @@ const file: Scenario = {
           step("edit", "edit", { path: TABLE, edits }, "Edited"),
         ],
       },
-      ...review(TABLE, `+edited${last}`),
+      ...review(TABLE, `edited${last}`, false),
     ];
   },
 };

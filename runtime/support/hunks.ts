@@ -1,7 +1,9 @@
-import { fromByteText, toByteText } from "../support/byte-text.ts";
+import { fromByteText, toByteText } from "./byte-text.ts";
 import { applyRegions, differences, type Region } from "./lines.ts";
+import { changedStretches } from "./stretches.ts";
 
 const CONTEXT = 3;
+const NEWLINE = 10;
 
 export interface Hunk {
   /** From 1, or the line before where that side has none, as in a unified diff. */
@@ -16,11 +18,29 @@ export interface Hunk {
 
 const linesOf = (bytes: Uint8Array): string[] => toByteText(bytes).match(/[^\n]*\n|[^\n]+/g) ?? [];
 
+function lineStarts(bytes: Uint8Array): number[] {
+  const starts: number[] = [];
+  for (let at = 0; at < bytes.length; at = bytes.indexOf(NEWLINE, at) + 1 || bytes.length) starts.push(at);
+  return starts;
+}
+
+function* regionsOf(before: Uint8Array, after: Uint8Array, starts: readonly number[]): Generator<Region> {
+  let line = 0;
+  for (const { at, old, now } of changedStretches(before, after)) {
+    while ((starts[line] ?? at) < at) line++;
+    for (const { start, end, lines } of differences(linesOf(old), linesOf(now))) {
+      yield { start: line + start, end: line + end, lines };
+    }
+  }
+}
+
 export function hunksOf(before: Uint8Array, after: Uint8Array): Hunk[] {
-  const old = linesOf(before);
+  const starts = lineStarts(before);
+  const old = (from: number, to: number): string[] =>
+    linesOf(before.subarray(starts[from] ?? before.length, starts[to]));
   const groups: Region[][] = [];
   let lastEnd = -Infinity;
-  for (const region of differences(old, linesOf(after))) {
+  for (const region of regionsOf(before, after, starts)) {
     if (region.start - lastEnd > 2 * CONTEXT) groups.push([]);
     groups.at(-1)?.push(region);
     lastEnd = region.end;
@@ -34,13 +54,13 @@ export function hunksOf(before: Uint8Array, after: Uint8Array): Hunk[] {
     const pieces: string[][] = [];
     let at = first;
     for (const { start, end, lines } of regions) {
-      pieces.push(signed(" ", old.slice(at, start)), signed("-", old.slice(start, end)), signed("+", lines));
+      pieces.push(signed(" ", old(at, start)), signed("-", old(start, end)), signed("+", lines));
       shift += lines.length - (end - start);
       at = end;
     }
-    const last = Math.min(old.length, at + CONTEXT);
+    const last = Math.min(starts.length, at + CONTEXT);
     const [oldLines, newLines] = [last - first, last + shift - newFirst];
-    const lines = [...pieces, signed(" ", old.slice(at, last))].flat();
+    const lines = [...pieces, signed(" ", old(at, last))].flat();
     const [oldStart, newStart] = [first + Math.sign(oldLines), newFirst + Math.sign(newLines)];
     return { oldStart, oldLines, newStart, newLines, lines, regions };
   });
