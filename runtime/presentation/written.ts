@@ -32,7 +32,7 @@ export function wordToComplete(text: string, cursor: number): string {
 }
 
 export function mentionsIn(text: string): string[] {
-  return [...text.matchAll(/(?<=^|\s)@(?:"([^"]+)"|(\S+?)(?=[.,;:!?)]*(?:\s|$)|[，。；：！？]))/g)].map(
+  return [...text.matchAll(/(?<=^|\s)@(?:"([^"]+)"|(\S+?)(?=[.,;:!?)]{0,9}(?:\s|$)|[，。；：！？]))/g)].map(
     ([, quoted, bare = ""]) => quoted ?? bare,
   );
 }

@@ -12,8 +12,11 @@ const MAX_DEPTH = 400;
 
 const STEPS_AT_ONCE = 1000;
 const NODES_AT_ONCE = 200;
+const MOST_SIBLINGS = 2000;
 const WORK_MS = 15;
 
+const BLANKS = /\s{200,}/g;
+const PLAIN_NAME = /^[a-z][a-z\d-]*$/i;
 const WRAPPER = /^(ARTICLE|DIV|MAIN|SECTION)$/;
 const BLOCK = /^(BLOCKQUOTE|DL|H[1-6]|OL|P|PRE|TABLE|UL)$/;
 const FURNITURE = /^(script|style|noscript|template|svg|iframe|nav|dialog|button|select)$/;
@@ -67,6 +70,7 @@ function converter(base: URL): TurndownService {
         return leadsAway ? `[${text.trim()}](${new URL(href, base)})` : text;
       },
     })
+    .addRule("break", { filter: "br", replacement: () => "\n" })
     .addRule("image", { filter: "img", replacement: (_, node) => node.getAttribute("alt") ?? "" })
     .addRule("cell", { filter: ["td", "th"], replacement: (text) => ` ${text.trim().replace(/\s+/g, " ")} |` })
     .addRule("row", { filter: "tr", replacement: (cells) => `\n|${cells}` })
@@ -83,6 +87,23 @@ function isFurniture(element: Element): boolean {
   );
 }
 
+/** Converting takes time that grows with the square of a run of blanks, and of the number of siblings. */
+function thinOut(parent: Element): void {
+  let siblings = 0;
+  for (let node = parent.firstChild; node; node = node.nextSibling, siblings++) {
+    if (node.nodeName === "#text") node.nodeValue = (node.nodeValue ?? "").replace(BLANKS, (run) => run.slice(0, 200));
+  }
+  // Groups would cost a list its numbers.
+  if (siblings <= MOST_SIBLINGS || parent.nodeName === "OL") return;
+  const name = WRAPPER.test(parent.nodeName) || parent.nodeName === "BODY" ? "div" : "span";
+  const groups: Element[] = [];
+  for (let [node, count] = [parent.firstChild, 0]; node; node = parent.firstChild) {
+    if (count++ % NODES_AT_ONCE === 0) groups.push(parent.ownerDocument.createElement(name));
+    groups.at(-1)?.appendChild(node);
+  }
+  for (const group of groups) parent.appendChild(group);
+}
+
 /** The main part, or else the body, cleared of furniture. One walk, since a selector query cannot pause. */
 async function contentOf(document: Document, pace: Pace): Promise<Element | null> {
   const mains: Element[] = [];
@@ -92,9 +113,14 @@ async function contentOf(document: Document, pace: Pace): Promise<Element | null
     for (let element = parent.firstElementChild; element; ) {
       const next = element.nextElementSibling;
       if (isFurniture(element)) element.remove();
-      else await clear(element);
+      else {
+        await clear(element);
+        // Text such as a<b*c parses as an element that cannot be copied, and converting copies it.
+        if (!PLAIN_NAME.test(element.localName)) element.replaceWith(...Array.from(element.childNodes));
+      }
       element = next;
     }
+    thinOut(parent);
   }
   await clear(document.documentElement);
   return mains.find(textOf) ?? document.body;

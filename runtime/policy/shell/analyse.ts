@@ -191,7 +191,7 @@ class Walk implements WordContext {
 
   #invoke(argv: Arg[], depth: number, input: Arg | undefined, inner = false): void {
     if (depth > LIMITS.depth) throw tooLarge("is nested too deeply");
-    if (this.found.invocations.length > LIMITS.parts) throw tooLarge("runs too many programs");
+    if (this.found.invocations.length >= LIMITS.parts) throw tooLarge("runs too many programs");
     const [first, ...args] = argv;
     if (!first) return;
     if (!first.exact || first.glob) this.#unknownProgram("It runs a program whose name is only known once it starts.");
