@@ -14,6 +14,13 @@ test("the benchmark measures this build", async () => {
   expect(results.size.tiller.median.MB).toBeGreaterThan(10);
 });
 
+test("the scale benchmark edits and undoes a file through every interface", { timeout: 240_000 }, async () => {
+  const args = "run -s bench:scale -- --scenarios file --shrink 100 --json".split(" ");
+  const { costs } = JSON.parse((await promisify(execFile)("npm", args)).stdout).results.file;
+  expect(Object.keys(costs.undo)).toEqual(["cli", "tui", "http", "deno"]);
+  expect(costs.undo.http[1].peakMegabytes).toBeGreaterThan(20);
+});
+
 test("an agent that skips the work gets no figures", async () => {
   const { base } = makeProject();
   const idle = { ...AGENTS.tiller, edit: (path) => AGENTS.tiller.read(path) };

@@ -15,9 +15,12 @@ export function lookAtAll(files: Files, paths: readonly string[]): Promise<(File
   return files.infos(paths).catch(() => Promise.all(paths.map((path) => lookAt(files, path))));
 }
 
-/** One number that differs after any write or replacement. No program can set a change time back. */
+/**
+ * One number that differs after any write or replacement. No program can set a change time back. Deno gives whole
+ * milliseconds, and must find the same stamps as Node.
+ */
 export function stampOf(info: FileInfo | undefined): number {
-  return info ? Math.round(info.changedMs * 1000) + info.size * 1_000_003 + (info.inode % 1e9) * 1009 : 0;
+  return info ? Math.floor(info.changedMs) * 1000 + info.size * 1_000_003 + (info.inode % 1e9) * 1009 : 0;
 }
 
 /** A second write within the file system's tick would leave the same stamp, so a stamp that young is not kept. */

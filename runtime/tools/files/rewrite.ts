@@ -46,7 +46,8 @@ export async function knowledgeOf(
 }
 
 export function refuseMarker({ before, after }: Rewrite): void {
-  if (addsMarker(before ? decode(before) : "", decode(after)))
+  const text = decode(after);
+  if (addsMarker("", text) && addsMarker(before ? decode(before) : "", text))
     throw new ToolError(
       "redaction_marker",
       "That would write a redaction marker in place of a secret. Use edit, and leave the secret out of old and new.",
