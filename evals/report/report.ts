@@ -4,7 +4,7 @@ import { FORMAT_VERSION, isSettled, isSuccess, type Outcome, type TaskResult } f
 import { logPathIn, patchPath, type RunStore } from "../runner/store.ts";
 import { keyOf, type Task } from "../runner/task.ts";
 
-export interface Summary {
+interface Summary {
   configuration?: string;
   tasks: number;
   /** Those that ran to an end. Errors and stopped tasks are left out of the rate. */

@@ -11,7 +11,7 @@ export interface Tracked {
   acceptedHunks: Set<number>;
 }
 
-export interface TurnStart {
+interface TurnStart {
   turn: number;
   at: number;
   prompt: string;

@@ -47,7 +47,7 @@ function namesAt(path: readonly string[]): string[] {
 }
 
 /** Every key beneath `path`, with NAME for the names that a user chooses. */
-export function knownKeys(path: string[] = []): string[][] {
+function knownKeys(path: string[] = []): string[][] {
   const schema = schemaAt(path);
   const holdsTables = schema instanceof z.ZodRecord && bare(schema.valueType) instanceof z.ZodObject;
   const names = holdsTables ? ["NAME"] : namesAt(path);

@@ -21,7 +21,7 @@ export const jobEvents = [
   }),
 ] as const;
 
-export const job = z.object({
+const job = z.object({
   id: z.string(),
   command: z.string(),
   running: z.boolean(),

@@ -6,7 +6,7 @@ export const image = z.object({
 });
 export type Image = z.infer<typeof image>;
 
-export const toolCall = z.object({
+const toolCall = z.object({
   id: z.string().describe("Unique within the session"),
   name: z.string(),
   arguments: z.string().describe("As the model wrote them; not always valid JSON"),

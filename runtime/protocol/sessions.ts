@@ -4,7 +4,7 @@ import type { CommandTable } from "./command.ts";
 import { runOptions } from "./options.ts";
 import { usageTotal } from "./usage.ts";
 
-export const sessionSummary = z.object({
+const sessionSummary = z.object({
   id: z.string(),
   title: z.string(),
   cwd: z.string(),
@@ -17,7 +17,7 @@ export const sessionSummary = z.object({
 });
 export type SessionSummary = z.infer<typeof sessionSummary>;
 
-export const sessionStatus = sessionSummary.extend({
+const sessionStatus = sessionSummary.extend({
   model: z
     .object({ name: z.string(), provider: z.string(), context: z.int(), images: z.boolean() })
     .optional()

@@ -1,4 +1,4 @@
-export const GENERATED = "<!-- Written by `npm run docs`. Change the code, not this page. -->";
+const GENERATED = "<!-- Written by `npm run docs`. Change the code, not this page. -->";
 
 export function code(text: string): string {
   return `\`${text}\``;

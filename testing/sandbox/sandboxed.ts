@@ -21,7 +21,7 @@ export interface Setup {
   grants?: Partial<Host["grants"]>;
 }
 
-export interface Ran {
+interface Ran {
   code: number;
   output: string;
   explanation: string | undefined;

@@ -5,7 +5,7 @@ import { simpleGit } from "simple-git";
 
 const TRACE = /^\S+ \S+ +trace: .*$/gm;
 
-export interface GitRequest {
+interface GitRequest {
   args: string[];
   /** Must not be empty: simple-git would leave the pipe open. */
   input?: Buffer | string;

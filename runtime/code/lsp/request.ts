@@ -5,7 +5,7 @@ import type { Indexing } from "./indexing.ts";
 const ASK_AGAIN = [-32801, -32802];
 const TRIES = 5;
 
-export interface Answer<Reply> {
+interface Answer<Reply> {
   reply: Reply | null;
   /** The server had not read the whole project yet. */
   partial: boolean;
