@@ -86,6 +86,7 @@ async function inTerminal(
     await terminal.type(`${keys.trim()} `);
     await shown(keys.trim());
     await sleep(BEFORE_ENTER_MS);
+    await terminal.until((screen) => !screen.includes(proof));
     if (confirms) {
       await terminal.press("Enter");
       await shown("y  Yes");

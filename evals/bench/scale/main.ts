@@ -33,6 +33,7 @@ async function measure(
     const stage = new Stage(`${folder}-${size}`, scenario, size);
     for (const [faceName, face] of faces) {
       console.error(`${size} ${scenario.unit}, ${faceName}`);
+      await stage.measure(face, { name: "fills the code cache", steps: [] });
       for (const feature of scenario.features(size, stage.cwd)) {
         if (feature.only && feature.only !== faceName) continue;
         try {

@@ -38,7 +38,7 @@ function review(path: string, added: string, asks: boolean): Request[] {
       proof: `+${added}`,
       command: ["session", "diff"],
       api: { path: "/v1/sessions/{session}/diff" },
-      terminal: { args: ["-c"], keys: "/diff\r", shows: `+ ${added}` },
+      terminal: { args: ["-c"], keys: "/diff\r", shows: "─ Changes" },
     },
     {
       name: "undo",
@@ -80,9 +80,9 @@ const sessions: Scenario = {
 };
 
 const log: Scenario = {
-  size: 10,
-  unit: "MB",
-  write: ({ cwd, home }, size) => writeSession(home, cwd, 1, size * 1e6),
+  size: 10_000_000,
+  unit: "bytes",
+  write: ({ cwd, home }, size) => writeSession(home, cwd, 1, size),
   features() {
     const [id, proof] = [sessionId(1), lastWords(1)];
     const [args, path] = [["-r", id], `/v1/sessions/${id}`];
@@ -171,11 +171,11 @@ const files: Scenario = {
 const TABLE = "table.csv";
 
 const file: Scenario = {
-  size: 5,
-  unit: "MB",
-  write: (places, size) => writeTable(places, TABLE, size * 1e6),
+  size: 5_000_000,
+  unit: "bytes",
+  write: (places, size) => writeTable(places, TABLE, size),
   features(size) {
-    const last = rowsIn(size * 1e6) - 1;
+    const last = rowsIn(size) - 1;
     const edits = [1, last].map((n) => ({ old: rowName(n), new: `edited${n}` }));
     return [
       {

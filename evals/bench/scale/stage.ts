@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { AGENTS, type Agent } from "../agents.ts";
@@ -26,6 +27,8 @@ export class Stage {
       commitAll(this.cwd);
       writeFileSync(ready, "");
     }
+    // A run that was cut short leaves its edits.
+    execFileSync("git", ["reset", "-q", "--hard"], { cwd: this.cwd, env: { PATH: process.env.PATH } });
     rmSync(join(folder, "run"), { recursive: true, force: true });
     cpSync(home, this.#home, { recursive: true });
   }
