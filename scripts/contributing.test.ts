@@ -1,5 +1,14 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { startAgent } from "@tiller/testing/agent";
@@ -69,4 +78,9 @@ test("the example slash command is listed and answers", async () => {
   await runSlash({ client: agent.client, status: await agent.send({ type: "status" }), front }, "turns", "");
   expect(said).toEqual(["1 turn so far."]);
   expect(await listCommands(agent.client, agent.id)).toContainEqual(expect.objectContaining({ name: "turns" }));
+});
+
+test.each(["CONTRIBUTING.md", "docs/architecture.md"])("every file that %s points to exists", (page) => {
+  const named = readFileSync(page, "utf8").match(/(?<=`)\w+\/[\w/-]+\.ts(?=`)/g);
+  expect(named.filter((path) => !existsSync(path))).toEqual([]);
 });
