@@ -1,8 +1,21 @@
+import { setImmediate } from "node:timers";
 import type { Clock, Host } from "@tiller/runtime/ports/host";
 
 export type Primitives = Pick<Host, "system" | "env" | "grants" | "files" | "processes" | "fetch">;
 
+const waiting: (() => void)[] = [];
+
+/** The event loop polls for input before it runs an immediate that was set by another. */
+function releaseNext(): void {
+  waiting.shift()?.();
+  if (waiting.length > 0) setImmediate(releaseNext);
+}
+
 const clock: Clock = {
+  giveWay: () =>
+    new Promise((resolve) => {
+      if (waiting.push(resolve) === 1) setImmediate(releaseNext);
+    }),
   now: () => Date.now(),
   sleep: (ms, signal) =>
     new Promise((resolve, reject) => {

@@ -94,13 +94,9 @@ export function createApi(gateway: Gateway): Api {
     let streaming = false;
     try {
       const session = http.req.param("session") ?? "";
-      const reply = await route.handle({
-        gateway,
-        http,
-        session,
-        exchange: controller,
-        ...(await readInputs(route, http)),
-      });
+      const inputs = await readInputs(route, http);
+      await context.host.clock.giveWay();
+      const reply = await route.handle({ gateway, http, session, exchange: controller, ...inputs });
       if (!(reply instanceof Response)) return http.json(reply as object);
       streaming = reply.headers.get("content-type") === "text/event-stream" && http.req.method !== "HEAD";
       return reply;

@@ -58,22 +58,18 @@ export class Gateway {
     }
   }
 
-  async #served<Item>(items: Item[], folderOf: (item: Item) => string): Promise<Item[]> {
-    const held = await Promise.all(items.map((item) => this.roots.holds(folderOf(item))));
-    return items.filter((_, index) => held[index]);
-  }
-
   async #listSessions({ limit, ...request }: Request & { limit?: number }): Promise<unknown> {
     const reply = (await this.context.client.request(request)) as { sessions: SessionSummary[] };
-    return { ...reply, sessions: (await this.#served(reply.sessions, ({ root }) => root)).slice(0, limit) };
+    return { ...reply, sessions: (await this.roots.served(reply.sessions, ({ root }) => root)).slice(0, limit) };
   }
 
   async #listUsage(request: Request<"usage">): Promise<RequestReply<"usage">> {
-    const usage = await this.context.client.request(request);
-    if (request.by === "project") return { ...usage, rows: await this.#served(usage.rows, ({ key }) => key) };
-    if (request.by !== "session") return usage;
-    const { sessions } = await this.context.client.request({ type: "list_sessions" });
-    const ids = new Set((await this.#served(sessions, ({ root }) => root)).map(({ id }) => id));
-    return { ...usage, rows: usage.rows.filter(({ key }) => ids.has(key)) };
+    const { client } = this.context;
+    const { rows } = await client.request({ ...request, by: "project" });
+    const projects = await this.roots.served(
+      rows.map(({ key }) => key),
+      (root) => root,
+    );
+    return client.request(projects.length === rows.length ? request : { ...request, projects });
   }
 }

@@ -1,5 +1,6 @@
-import { symlinkSync } from "node:fs";
+import { cpSync, symlinkSync } from "node:fs";
 import { get as rawGet } from "node:http";
+import { USAGE_GROUPS } from "@tiller/runtime/ledger/groups";
 import { commands, requests } from "@tiller/runtime/protocol/commands";
 import { makeProject } from "@tiller/testing/project";
 import { say } from "@tiller/testing/script";
@@ -170,9 +171,13 @@ test("folders, attachments and sessions beyond the roots are out of reach", asyn
   await runtime.send(id, { type: "prompt", prompt: "Go" });
   await expect.poll(async () => (await runtime.send(id, { type: "status" })).state).toBe("done");
   for (const path of ["", "/events", "/export?format=jsonl", "/turns/1"]) {
-    expect((await get(`/v1/sessions/${id}${path}`)).status).toBe(403);
+    expect((await get(`/v1/sessions/${id}${path}`)).status).toBe(404);
   }
-  await expect(client.request({ type: "delete_session", id })).rejects.toMatchObject(FORBIDDEN);
+  await expect(client.request({ type: "delete_session", id })).rejects.toMatchObject({ code: "not_found" });
+  const twin = `${inside.session.slice(0, 6)}zzzzzz`;
+  cpSync(`${project.tillerHome}/sessions/${id}`, `${project.tillerHome}/sessions/${twin}`, { recursive: true });
+  expect(await client.send(twin.slice(0, 6), { type: "status" })).toMatchObject({ id: inside.session });
+  expect(await (await get(`/v1/sessions/${twin.slice(0, 7)}`)).text()).not.toContain(twin);
   for (const request of [
     { type: "list_sessions", limit: 1 },
     { type: "search_sessions", text: "Go" },
@@ -180,7 +185,18 @@ test("folders, attachments and sessions beyond the roots are out of reach", asyn
     expect((await client.request(request)).sessions).toMatchObject([{ id: inside.session }]);
   }
   expect((await client.request({ type: "usage", by: "project" })).rows).toMatchObject([{ key: `${project.root}/sub` }]);
-  const linked = await runtime.request({ type: "create_session", cwd: project.root, addDirs: [elsewhere] });
+  for (const by of USAGE_GROUPS) {
+    const [own, all] = [await client.request({ type: "usage", by }), await runtime.request({ type: "usage", by })];
+    expect([own.total, ...own.rows]).toMatchObject([inside.usage, inside.usage]);
+    expect(all.total.requests).toBeGreaterThan(own.total.requests);
+    expect(all.rows.map(({ key }) => key)).toContain(own.rows[0].key);
+  }
+  const linked = await runtime.request({
+    type: "create_session",
+    cwd: project.root,
+    addDirs: [elsewhere],
+    store: true,
+  });
   await expect(client.run({ prompt: "Go", session: linked.id })).rejects.toMatchObject(FORBIDDEN);
 });
 

@@ -26,6 +26,11 @@ export class Roots {
     return Boolean(origin && inRoots(origin));
   }
 
+  async served<Item>(items: readonly Item[], folderOf: (item: Item) => string): Promise<Item[]> {
+    const held = await Promise.all(items.map((item) => this.holds(folderOf(item))));
+    return items.filter((_, index) => held[index]);
+  }
+
   async require(path: string, subject = path): Promise<void> {
     if (await this.holds(path)) return;
     const roots = this.#context.roots.join(", ");

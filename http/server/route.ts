@@ -59,6 +59,7 @@ function check(schema: z.ZodType, value: unknown, where: string): unknown {
 /** Query strings and headers hold only text, so it is read as the type that the field has. */
 function fromText(field: z.ZodType | undefined, text: string): unknown {
   const type = field instanceof z.ZodOptional ? field.unwrap() : field;
+  if (type instanceof z.ZodArray) return [text];
   if (type instanceof z.ZodNumber && /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i.test(text)) return Number(text);
   return type instanceof z.ZodBoolean && ["true", "false"].includes(text) ? text === "true" : text;
 }

@@ -1,6 +1,7 @@
 import type { Request } from "@tiller/runtime/protocol/commands";
 import type { RunOptions } from "@tiller/runtime/protocol/options";
 import type { SessionStatus } from "@tiller/runtime/protocol/sessions";
+import { noSuchSession, resolveId } from "@tiller/runtime/session/catalog";
 import { mergeOptions, passingOptions } from "@tiller/runtime/session/options";
 import { messageOf, TillerError } from "@tiller/runtime/support/errors";
 import { HttpError } from "../errors.ts";
@@ -47,10 +48,16 @@ export class Sessions {
     throw new TillerError("not_found", `No approval is waiting under the id ${approval}. It may be answered already.`);
   }
 
-  /** The full id of a session that works within the roots. */
+  /** The full id of a session that works within the roots. Any other is answered for as if it did not exist. */
   async find(name: string): Promise<string> {
     if (this.#held.has(name)) return name;
-    const status = await this.#context.client.send(name, { type: "status" });
+    const { client } = this.#context;
+    const id = await resolveId(this.#context, name, async () => {
+      const { sessions } = await client.request({ type: "list_sessions" });
+      return (await this.#roots.served(sessions, ({ root }) => root)).map((session) => session.id);
+    });
+    const status = await client.send(id, { type: "status" });
+    if (!(await this.#roots.holds(status.root))) throw noSuchSession(name);
     await this.#requireRoots(status);
     // A crash leaves its turn open, and whoever is watching would wait for ever.
     if (status.state === "interrupted" && !status.live) await this.tryHold(status.id);

@@ -1,3 +1,4 @@
+import { Transcript } from "@tiller/runtime/presentation/transcript";
 import { createRuntime } from "@tiller/runtime/runtime";
 import { hostFor } from "@tiller/testing/agent";
 import { say } from "@tiller/testing/script";
@@ -38,6 +39,35 @@ test("a client cut off mid-turn gets every event once, the pending approval amon
   expect(await heard(events, "result")).toMatchObject({ status: "done" });
   expectUnbroken(events);
   expect([typeof reports[0], reports.at(-1)]).toEqual(["string", undefined]);
+});
+
+test("a client that joins or returns in the middle of a reply has all of it, once", async () => {
+  const words = Array.from({ length: 6000 }, (_, index) => `${index} `).join("");
+  const served = await serve([{ text: words, chunk: 5, paceMs: 10 }]);
+  const relay = await startRelay(served.url);
+  const { id } = await served.client.request({ type: "create_session", cwd: "." });
+  const onlooker = await watch(served.client, id);
+  const streamsOn = async () => {
+    const before = onlooker.length;
+    await expect
+      .poll(() => onlooker.slice(before).filter(({ type }) => type === "text_delta").length)
+      .toBeGreaterThan(3);
+  };
+  await served.client.send(id, { type: "prompt", prompt: "Go" });
+  await streamsOn();
+
+  const transcript = new Transcript();
+  await remote(relay.url).client.subscribe(id, { after: 0, onEvent: (event) => transcript.apply(event) });
+  expect(transcript.lastReply()).toMatch(/^0 1 2 /);
+  relay.cut();
+  await streamsOn();
+  const missed = onlooker.map((event) => (event.type === "text_delta" ? event.text : "")).join("");
+  relay.mend();
+  await expect.poll(() => transcript.lastReply().length).toBeGreaterThan(missed.length);
+  expect(transcript.lastReply()).toBe(words.slice(0, transcript.lastReply().length));
+
+  await served.client.send(id, { type: "interrupt" });
+  expect((await watch(served.client, id)).map(({ type }) => type)).not.toContain("reply_so_far");
 });
 
 test("a stored event's id line is its seq, and a quiet stream has heartbeats", async () => {

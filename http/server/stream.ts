@@ -108,7 +108,8 @@ class Feed {
     const { turn } = this.#request;
     const isOver = event.type === "turn_lost" || (event.type === "result" && event.turn === turn);
     if (turn !== undefined && isOver) this.end();
-    else if (this.#backlog.length >= BACKLOG) this.#stop("behind");
+    // Catching up ends with the draft, so that must not put a reader behind again.
+    else if (this.#backlog.length >= BACKLOG && event.type !== "reply_so_far") this.#stop("behind");
   }
 
   #push(text: string): void {

@@ -25,11 +25,11 @@ function addPart(
   addCharge(summary, unpriced > 0 ? null : charged, currency);
 }
 
-function summarise(database: Database, by: UsageGroup, currency: string): Report {
+function summarise(database: Database, by: UsageGroup, projects: string[] | undefined, currency: string): Report {
   const empty = (): UsageSummary => ({ ...emptyTotal(currency), costs: {}, unpriced: 0 });
   const total = empty();
   const byKey = new Map<string, Report["rows"][number]>();
-  for (const part of partsBy(database, by)) {
+  for (const part of partsBy(database, by, projects)) {
     const key = by === "day" ? formatDay(Number(part.key)) : String(part.key);
     const row = byKey.get(key) ?? { key, ...empty() };
     byKey.set(key, row);
@@ -43,8 +43,8 @@ function summarise(database: Database, by: UsageGroup, currency: string): Report
 }
 
 export const usageHandlers: Handlers<typeof usageCommands, Installation> = {
-  async usage({ by = "model" }, installation) {
+  async usage({ by = "model", projects }, installation) {
     const { config } = await loadUserConfig(installation);
-    return withDatabase(installation, (database) => summarise(database, by, config.currency.code));
+    return withDatabase(installation, (database) => summarise(database, by, projects, config.currency.code));
   },
 };

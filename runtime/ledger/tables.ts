@@ -4,7 +4,7 @@ import { USAGE_GROUPS, type UsageGroup } from "./groups.ts";
 import { chargeOf } from "./total.ts";
 
 // sql.js can only load and save a database whole, so it is kept small: what many requests share is stored once.
-// Reports read the running totals, and never the requests.
+// Reports read the running totals, unless they are for only some projects.
 
 export const SCHEMA_VERSION = 3;
 export const SCHEMA = `
@@ -44,6 +44,16 @@ const KEYS: Record<UsageGroup, (entry: UsageEntry) => string | number> = {
   project: ({ project }) => project,
   role: ({ role }) => role,
   route: ({ route }) => route ?? "as configured",
+};
+
+/** The same keys, from a row of the view `requests`. */
+const KEYS_IN_SQL: Record<UsageGroup, string> = {
+  model: "provider || '/' || model",
+  day: `CAST(at / ${SLOT_MS} AS INTEGER) * ${SLOT_MS}`,
+  session: "session",
+  project: "project",
+  role: "role",
+  route: "coalesce(route, 'as configured')",
 };
 
 /** The sums for one key in one currency. A day's key is the start of a slot. */
@@ -110,11 +120,16 @@ export function addEntries(database: Database, entries: readonly UsageEntry[]): 
 }
 
 /** Oldest first. */
-export function partsBy(database: Database, group: UsageGroup): Part[] {
-  const sql = `
+export function partsBy(database: Database, group: UsageGroup, projects?: readonly string[]): Part[] {
+  const ofAll = `
     SELECT key, currency, first_at, requests, input, cached, output, charge, unpriced
     FROM totals WHERE grouping = ? ORDER BY first_at`;
-  return (database.exec(sql, [group])[0]?.values ?? []).map(
+  const ofSome = `
+    SELECT ${KEYS_IN_SQL[group]}, currency, min(at), count(*), total(input_tokens), total(cached_tokens),
+      total(output_tokens), total(charge), sum(charge IS NULL)
+    FROM requests WHERE project IN (SELECT value FROM json_each(?)) GROUP BY 1, 2 ORDER BY 3`;
+  const [table] = projects ? database.exec(ofSome, [JSON.stringify(projects)]) : database.exec(ofAll, [group]);
+  return (table?.values ?? []).map(
     ([key, currency, firstAt, requests, input, cached, output, charge, unpriced]) =>
       ({ key, currency, firstAt, requests, input, cached, output, charge, unpriced }) as Part,
   );

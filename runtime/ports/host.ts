@@ -10,6 +10,11 @@ export interface Clock {
   now(): number;
   /** Rejects with the signal's reason when it aborts. */
   sleep(ms: number, signal?: AbortSignal): Promise<void>;
+  /**
+   * Comes before a stretch of work that keeps the thread busy. Callers go on one at a time, and whatever has arrived
+   * is handled in between, so one session's text does not wait for every other session's step.
+   */
+  giveWay(): Promise<void>;
 }
 
 export interface System {

@@ -70,6 +70,10 @@ export class Transcript {
     } else if (event.type === "turn_lost") {
       this.endTurn();
       this.add({ kind: "card", level: "error", heading: event.reason });
+    } else if (event.type === "reply_so_far") {
+      this.replaceDraft("reasoning", event.reasoning);
+      this.replaceDraft("reply", event.text);
+      this.retry = undefined;
     } else if (event.type === "tool_output") {
       const call = this.running.get(event.callId);
       if (call) revise(call, { text: (call.text + event.text).slice(-LIVE_OUTPUT_LIMIT) });
@@ -84,7 +88,6 @@ export class Transcript {
 
   /** Takes over what a replay cannot know, from another fold of the same session. */
   inherit(other: Transcript): void {
-    for (const { kind, text } of other.drafts) revise(this.draft(kind), { text, segments: [text] });
     for (const [id, call] of this.running) revise(call, { text: other.running.get(id)?.text ?? "" });
     for (const id of other.jobs) this.jobs.add(id);
     this.workingSince = other.workingSince ?? this.workingSince;
@@ -176,6 +179,10 @@ export class Transcript {
     const draft = this.add({ kind, text: "", segments: [] });
     this.drafts.push(draft);
     return draft;
+  }
+
+  private replaceDraft(kind: "reply" | "reasoning", text: string): void {
+    if (text) revise(this.draft(kind), { text, segments: [text] });
   }
 
   /** The stored text replaces the streamed one in place, so that a view of it holds still. */

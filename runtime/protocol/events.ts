@@ -135,6 +135,9 @@ export type StoredEvent = Fact & z.infer<typeof stamp>;
 export const passingEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("text_delta"), text: z.string() }),
   z.object({ type: z.literal("reasoning_delta"), text: z.string() }),
+  z
+    .object({ type: z.literal("reply_so_far"), reasoning: z.string(), text: z.string() })
+    .describe("Follows the replay for a client that joins or returns mid-reply, and replaces any deltas it has of it"),
   z.object({ type: z.literal("tool_output"), callId: z.string(), text: z.string() }),
   z
     .object({ type: z.literal("retrying"), attempt: z.int(), waitMs: z.number(), reason: z.string() })

@@ -41,7 +41,10 @@ export const usageCommands = {
   usage: {
     summary: "Totals from the ledger",
     remote: { lists: "usage" },
-    input: z.object({ by: z.enum(USAGE_GROUPS).optional().describe("Model by default") }),
+    input: z.object({
+      by: z.enum(USAGE_GROUPS).optional().describe("Model by default"),
+      projects: z.array(z.string()).optional().describe("Count only these, each named by its root"),
+    }),
     output: z.object({
       total: usageSummary,
       rows: z.array(usageSummary.extend({ key: z.string() })),

@@ -45,15 +45,23 @@ async function storedIds({ host, home }: Installation): Promise<string[]> {
   return entries.filter(({ kind }) => kind === "directory").map(({ name }) => name);
 }
 
-/** The id of the stored session that `prefix` names. */
-export async function resolveId(installation: Installation, prefix: string): Promise<string> {
+export function noSuchSession(name: string): TillerError {
+  return new TillerError("not_found", `There is no session ${name}. See \`tiller session list\`.`);
+}
+
+/** The id of the stored session that `prefix` names. `candidates` lists those that a mere prefix may stand for. */
+export async function resolveId(
+  installation: Installation,
+  prefix: string,
+  candidates = (): Promise<string[]> => storedIds(installation),
+): Promise<string> {
   const wanted = prefix.trim().toLowerCase();
   if (/^\w+$/.test(wanted) && (await installation.host.files.info(logPath(installation.home, wanted)))) return wanted;
-  const matches = wanted ? (await storedIds(installation)).filter((id) => id.startsWith(wanted)) : [];
+  const matches = wanted ? (await candidates()).filter((id) => id.startsWith(wanted)) : [];
   const [match] = matches;
-  if (!match) throw new TillerError("not_found", `There is no session ${prefix}. See \`tiller session list\`.`);
+  if (!match) throw noSuchSession(prefix);
   if (matches.length === 1) return match;
-  throw new TillerError("usage", `${prefix} could be ${matches.slice(0, 5).join(" or ")}. Give more of the id.`);
+  throw new TillerError("conflict", `${prefix} could be ${matches.slice(0, 5).join(" or ")}. Give more of the id.`);
 }
 
 const isEntry = (entry: unknown): boolean =>

@@ -5,6 +5,7 @@ import type { Request } from "../protocol/commands.ts";
 import type { SessionEvent } from "../protocol/events.ts";
 import type { RunOptions } from "../protocol/options.ts";
 import { createSession, type Deliver } from "./create.ts";
+import { Drafts } from "./drafts.ts";
 import type { LiveSession } from "./live.ts";
 import { mergeOptions, passingOptions } from "./options.ts";
 import type { Installation } from "./session.ts";
@@ -18,10 +19,12 @@ export class SessionRegistry implements Installation {
   readonly #held = new Map<string, Promise<LiveSession>>();
   readonly #closing = new Map<string, Promise<void>>();
   readonly #listeners = new Map<string, Set<Listener>>();
+  readonly #drafts = new Drafts();
   /** For sessions that were closed only to free their memory. */
   readonly #keptOptions = new Map<string, RunOptions>();
 
   readonly #deliver: Deliver = (id, event) => {
+    this.#drafts.hear(id, event);
     for (const listener of this.#listeners.get(id) ?? []) listener(event);
   };
 
@@ -95,12 +98,14 @@ export class SessionRegistry implements Installation {
     };
     try {
       await this.read(id, async (session) => {
-        // What is stored from here on is heard, and deltas from before belong to what the replay holds.
+        // What is stored from here on is heard, and deltas from before belong to the replay or the draft.
         early = early?.filter((heard) => "seq" in heard);
+        const draft = this.#drafts.of(id);
         for await (const events of session.portions(after)) {
           for (const event of events) pass(event);
           if (hasEnough?.()) return unsubscribe();
         }
+        if (draft) pass(draft);
         for (const event of early ?? []) pass(event);
         early = undefined;
       });

@@ -59,6 +59,7 @@ async function admitOrRefuse(turn: Turn, planned: Planned, share: number): Promi
 
 /** Gives every call of a reply a result, even after an interrupt. */
 export async function runStep(turn: Turn, reply: ModelReply): Promise<Outcome[]> {
+  await turn.session.host.clock.giveWay();
   const calls = await plan(turn, reply);
   const outcomes: Outcome[] = [];
   let budget = windowOf(turn.session, await modelFor(turn.session)) * CHARACTERS_PER_WINDOW_TOKEN;
