@@ -11,7 +11,8 @@ const { values } = parseArgs({
     sessions: { type: "string", default: "200" },
     steps: { type: "string", default: "20" },
     "reply-ms": { type: "string", default: "2000" },
-    "limit-seconds": { type: "string", default: "3600" },
+    "peer-seconds": { type: "string", default: "300" },
+    "limit-seconds": { type: "string", default: "1200" },
     opencode: { type: "string" },
   },
 });
@@ -44,6 +45,7 @@ function show(name: string, figures: object): void {
 
 const load = { sessions: count("sessions", 2000), steps: count("steps", 200), replyMs: 0 };
 const replyMs = count("reply-ms", 60_000);
+const peerSeconds = count("peer-seconds", 3600);
 const limitSeconds = count("limit-seconds", 7200);
 if (values.opencode) isolate();
 setTimeout(() => {
@@ -60,11 +62,11 @@ const both = [paced, flatOut];
 const targets: Record<string, boolean> = {
   "no event lost": both.every(({ lostEvents }) => lostEvents === 0),
   "under 2 MB a session, with helper processes": both.every((run) => run.mbPerSession + run.helperMbPerSession < 2),
-  [`p99 from delta to client under 50 ms, with replies of ${replyMs} ms`]: paced.p99Ms < 50,
+  "p99 from delta to client under 50 ms": both.every(({ p99Ms }) => p99Ms < 50),
   "idle sessions leave memory": both.every(({ leftInMemory }) => leftInMemory === 0),
 };
 if (values.opencode) {
-  const peer = await measureOpencode(resolve(values.opencode), load);
+  const peer = await measureOpencode(resolve(values.opencode), load, peerSeconds);
   show("opencode, instant replies", peer);
   targets["twice opencode's steps a second"] = flatOut.stepsPerSecond >= 2 * peer.stepsPerSecond;
 }

@@ -13,6 +13,8 @@ export interface Workload {
   /** How long a reply takes; 0 answers at once. */
   replyMs: number;
   call(file: string, step: number): ToolCall;
+  /** Hears how many steps the session of `file` has finished, each time it asks for more. */
+  onProgress?(file: string, steps: number): void;
 }
 
 interface ChatRequest {
@@ -33,6 +35,7 @@ async function reply(response: ServerResponse, { tools, messages }: ChatRequest,
   };
   const file = /Count up in <(.+?)>/.exec(JSON.stringify(messages.filter(({ role }) => role === "user")))?.[1];
   const step = messages.filter(({ role }) => role === "tool").length;
+  if (file && tools?.length) workload.onProgress?.(file, step);
   response.writeHead(200, { "content-type": "text/event-stream" });
   for (let index = 0; index < DELTAS_PER_REPLY; index++) {
     if (workload.replyMs > 0) await sleep((workload.replyMs / DELTAS_PER_REPLY) * (0.5 + Math.random()));

@@ -1,6 +1,9 @@
+import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
 import { dirname } from "node:path";
-import { createFetch } from "@tiller/adapters/node/fetch";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { startModel, type ToolCall, taskFor } from "./model.ts";
 import { buildStage, cpuSeconds, editAt, launch, peakMb, requireEdits, residentMb } from "./stage.ts";
 import type { Load, Rate } from "./tiller.ts";
@@ -12,8 +15,7 @@ const OFFLINE = {
   npm_config_offline: "true",
 };
 
-// It sets no time limit, and a loaded server can take minutes to answer.
-const fetch = createFetch({});
+const LOOK_MS = 50;
 
 function call(filePath: string, step: number): ToolCall {
   const edit = editAt(step);
@@ -28,38 +30,61 @@ function configure(home: string, baseURL: string): void {
   writeFileSync(`${home}/.config/opencode/opencode.json`, JSON.stringify(config));
 }
 
-/** Nobody follows its events, and a title spares it the request for one; both favour it. */
-async function runSession(url: string, file: string): Promise<void> {
-  const post = async (path: string, body: object): Promise<{ id: string }> => {
-    const init = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-    const response = await fetch(`${url}${path}?directory=${encodeURIComponent(dirname(file))}`, init);
-    if (response.ok) return response.json();
-    throw new Error(`opencode answered ${response.status}: ${await response.text()}`);
-  };
-  const { id } = await post("/session", { title: "Load" });
-  await post(`/session/${id}/message`, { parts: [{ type: "text", text: taskFor(file) }] });
+/** Each request has its own connection, since a busy server may drop one that is kept. */
+async function post(url: string, file: string, body: object): Promise<string> {
+  const options = { method: "POST", agent: false, headers: { "content-type": "application/json" } };
+  const sent = request(`${url}?directory=${encodeURIComponent(dirname(file))}`, options).end(JSON.stringify(body));
+  const [response] = await once(sent, "response");
+  const reply = await text(response);
+  if (response.statusCode < 300) return reply;
+  throw new Error(`opencode answered ${response.statusCode}: ${reply}`);
 }
 
-export async function measureOpencode(program: string, { sessions, steps, replyMs }: Load): Promise<Rate> {
+/** Resolves to the address that takes its task. A title spares opencode the request for one. */
+async function createSession(url: string, file: string): Promise<string> {
+  return `${url}/session/${JSON.parse(await post(`${url}/session`, file, { title: "Load" })).id}`;
+}
+
+const task = (file: string): object => ({ parts: [{ type: "text", text: taskFor(file) }] });
+
+/**
+ * Counts the steps that reach the model until all are done or `seconds` are up. Unlike Tiller, opencode has its
+ * sessions made before the clock starts, and nobody follows its events.
+ */
+export async function measureOpencode(
+  program: string,
+  load: Load,
+  seconds: number,
+): Promise<Rate & { stepsDone: number }> {
+  const { sessions, steps, replyMs } = load;
   const stage = buildStage(sessions + 1);
   const [warmUp = "", ...files] = stage.files;
-  const model = await startModel({ steps, replyMs, call });
+  const finished = new Map<string, number>();
+  const done = (): number => [...finished.values()].reduce((sum, count) => sum + count, 0);
+  const model = await startModel({ steps, replyMs, call, onProgress: (file, count) => finished.set(file, count) });
   configure(stage.home, model.url);
-  const { url, pid, stop } = await launch(
-    [program, "serve", "--hostname", "127.0.0.1", "--port", "4096"],
-    stage,
-    OFFLINE,
-  );
+  const serve = [program, "serve", "--hostname", "127.0.0.1", "--port", "4096"];
+  const { url, pid, ended, stop } = await launch(serve, stage, OFFLINE);
   try {
-    await runSession(url, warmUp);
-    const before = { mb: residentMb(pid), cpu: cpuSeconds(pid), at: performance.now() };
-    await Promise.all(files.map((file) => runSession(url, file)));
-    const seconds = (performance.now() - before.at) / 1000;
-    requireEdits(files, steps);
+    await post(`${await createSession(url, warmUp)}/message`, warmUp, task(warmUp));
+    finished.clear();
+    const mbBefore = residentMb(pid);
+    const created: [session: string, file: string][] = [];
+    for (const file of files) created.push([await createSession(url, file), file]);
+    const before = { cpu: cpuSeconds(pid), at: performance.now() };
+    const elapsed = (): number => (performance.now() - before.at) / 1000;
+    const prompts = created.map(([session, file]) => post(`${session}/prompt_async`, file, task(file)));
+    const failure = Promise.race([ended, Promise.all(prompts).then(() => ended)]);
+    while (done() < sessions * steps && elapsed() < seconds) await Promise.race([failure, sleep(LOOK_MS)]);
+    const stepsDone = done();
+    const stepsPerSecond = stepsDone / elapsed();
+    if (stepsDone === 0) throw new Error(`opencode finished no step in ${seconds} s. Raise --peer-seconds.`);
+    requireEdits(finished);
     return {
-      stepsPerSecond: (sessions * steps) / seconds,
-      cpuMsPerStep: ((cpuSeconds(pid) - before.cpu) * 1000) / (sessions * steps),
-      mbPerSession: (peakMb(pid) - before.mb) / sessions,
+      stepsPerSecond,
+      cpuMsPerStep: ((cpuSeconds(pid) - before.cpu) * 1000) / stepsDone,
+      mbPerSession: (peakMb(pid) - mbBefore) / sessions,
+      stepsDone,
     };
   } finally {
     await stop();

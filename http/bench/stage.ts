@@ -41,14 +41,18 @@ export function editAt(step: number): [old: string, text: string] | undefined {
   return step % 2 === 1 ? [`count = ${(step - 1) / 2};`, `count = ${(step + 1) / 2};`] : undefined;
 }
 
-export function requireEdits(files: string[], steps: number): void {
-  const wrong = files.filter((file) => readFileSync(file, "utf8") !== `count = ${Math.floor(steps / 2)};\n`);
-  if (wrong.length > 0) throw new Error(`${wrong.length} of ${files.length} sessions did not make all their edits.`);
+/** `finished` gives each file the steps that its session has taken. The next may be under way. */
+export function requireEdits(finished: ReadonlyMap<string, number>): void {
+  const countIn = (file: string): number => Number(/\d+/.exec(readFileSync(file, "utf8")));
+  const wrong = [...finished].filter(([file, steps]) => !(countIn(file) >= Math.floor(steps / 2)));
+  if (wrong.length > 0) throw new Error(`${wrong.length} of ${finished.size} sessions did not make all their edits.`);
 }
 
 export interface Running {
   url: string;
   pid: number;
+  /** Rejects with its last output when the server ends. */
+  ended: Promise<never>;
   stop(): Promise<void>;
 }
 
@@ -67,12 +71,15 @@ export function launch(
   };
   let output = "";
   return new Promise((resolve, reject) => {
-    exited.then(() => reject(new Error(`${program} ended early:\n${output}`)), reject);
+    const ended = exited.then(([code, signal]) => {
+      throw new Error(`${program} ended early (${signal ?? code}):\n${output}`);
+    });
+    ended.catch(reject);
     for (const stream of [child.stdout, child.stderr]) {
       stream.on("data", (text) => {
         output = (output + text).slice(-2000);
         const url = /listening on (http:\S+)\s/.exec(output)?.[1];
-        if (url) resolve({ url, pid: child.pid ?? 0, stop });
+        if (url) resolve({ url, pid: child.pid ?? 0, ended, stop });
       });
     }
   });

@@ -87,7 +87,7 @@ export async function measureTiller({ sessions, steps, replyMs }: Load): Promise
     const seconds = (performance.now() - before.at) / 1000;
     const cpu = cpuSeconds(pid) - before.cpu;
     const helpers = descendantsMb(pid);
-    requireEdits(files, steps);
+    requireEdits(new Map(files.map((file) => [file, steps])));
     for (let wait = 0; wait < IDLE_SECONDS * 6 && (await client.info()).sessionsInMemory > 0; wait++) await sleep(1000);
     delays.sort((a, b) => a - b);
     return {
