@@ -130,6 +130,13 @@ describe("the prompt", () => {
     });
   });
 
+  test("takes all of a pipe that is slow to begin, when told to wait", async () => {
+    const { env, requests } = await serveScript([say("Ok.")]);
+    const launcher = ["sh", "-c", '(sleep 2.5; echo early; sleep 0.1; echo late) | "$@"', "sh", process.execPath];
+    await runTiller(makeProject(), ["-p", "hi", "--wait-stdin"], { env, launcher });
+    expect(requests[0].prompts.at(-1)).toContain("hi\n\nearly\nlate");
+  });
+
   test.each(["usage", "- fix this\n- and that"])("may be %j", async (prompt) => {
     const { model } = await headless([say("Ok.")], [prompt, ...YOLO]);
     expect(model.requests[0].prompts.at(-1)).toContain(prompt);

@@ -1,6 +1,6 @@
 import { agentStatus, describeMerge } from "@tiller/runtime/presentation/team-text";
 import { TillerError } from "@tiller/runtime/support/errors";
-import { isActive } from "@tiller/runtime/team/roster";
+import { isUncollected } from "@tiller/runtime/team/roster";
 import type { Command } from "commander";
 import type { CliContext, WithContext } from "../command.ts";
 import { report } from "../print.ts";
@@ -18,7 +18,7 @@ interface Flags {
 /** A killed run's agents are collected, and its merge rolled back, when its session is next opened. */
 async function settleAgents({ client }: CliContext, session: string): Promise<void> {
   const { agents } = await client.send(session, { type: "agents" });
-  const cutShort = agents.some(isActive) || (await client.send(session, { type: "changes" })).unsettled;
+  const cutShort = agents.some(isUncollected) || (await client.send(session, { type: "changes" })).unsettled;
   if (cutShort && !(await client.send(session, { type: "status" })).live)
     await client.request({ type: "resume_session", id: session });
 }

@@ -182,3 +182,22 @@ test.each([
   expect((await agent.client.request({ type: "list_sessions" })).sessions[0]?.title).toBe(title);
   expect(agent.model.requests).toHaveLength(3);
 });
+
+test("the ledger's total is the sum of turns, a sub-agent and a compaction", async () => {
+  const script = [
+    { ...delegate({ task: "Look.", role: "scout", tag: "docs" }), usage: { input: 1000, cached: 400, output: 100 } },
+    { text: "Found.", usage: { input: 3000, output: 50 } },
+    { text: "Done.", usage: { input: 2000, output: 10 } },
+    { text: "A summary.", usage: { input: 500, output: 20 } },
+  ];
+  const agent = await startAgent({ config: MODELS, options: { model: "big" }, script });
+  await agent.run();
+  await agent.send({ type: "compact" });
+  await expect.poll(() => agent.all("result")).toHaveLength(2);
+  const cost = expect.closeTo(
+    (600 * 2 + 400 + 100 * 10 + (3000 + 50 * 4) + (2000 * 2 + 10 * 10) + (500 * 2 + 20 * 10)) / 1e6,
+    9,
+  );
+  expect((await agent.client.request({ type: "usage" })).total).toMatchObject({ requests: 4, cachedTokens: 400, cost });
+  expect((await agent.send({ type: "status" })).usage).toMatchObject({ requests: 4, cost });
+});

@@ -195,3 +195,21 @@ test("a merge that fails half way puts every file back, and can be tried again",
   full.mockRestore();
   expect((await agent.send({ type: "merge_agent", id: "a1" })).merged).toEqual(["a.txt", "b.txt"]);
 });
+
+test("work that a full disk kept from being stored is collected at the next resume", async () => {
+  const script = team({
+    main: [delegate({ task: "do-write" })],
+    "do-write": [call("write", { path: "a", content: "a" })],
+  });
+  const first = await startAgent({ script });
+  const { files } = first.host;
+  const write = (path, ...rest) =>
+    path.includes("/a1/work/") ? Promise.reject(new Error("disk full")) : files.write(path, ...rest);
+  first.host.files = { ...files, write };
+  await first.run();
+  await first.client.close();
+  expect(first.project.exists("a")).toBe(false);
+
+  const agent = await startAgent({ project: first.project, resume: first.id });
+  expect(await agent.send({ type: "merge_agent", id: "a1" })).toMatchObject({ merged: ["a"] });
+});

@@ -3,7 +3,7 @@ import type { Session } from "../session/session.ts";
 import { tellModel } from "../session/tell.ts";
 import { messageOf } from "../support/errors.ts";
 import { listed } from "../support/text.ts";
-import { isActive, roster, updateAgent } from "./roster.ts";
+import { isActive, isUncollected, roster, updateAgent } from "./roster.ts";
 
 async function settle(session: Session, id: string): Promise<Partial<Agent>> {
   try {
@@ -19,9 +19,14 @@ async function settle(session: Session, id: string): Promise<Partial<Agent>> {
 
 /** After a crash, keeps what the turn's agents had written and says where it waits. Nothing is merged or run again. */
 export async function recoverAgents(session: Session, crashed: boolean): Promise<void> {
-  const cutShort = [...session.view(roster).values()].filter(isActive);
-  if (!crashed && cutShort.length === 0) return;
-  for (const { id } of cutShort) await updateAgent(session, id, await settle(session, id));
+  let found = false;
+  for (const agent of [...session.view(roster).values()].filter(isUncollected)) {
+    const outcome = await settle(session, agent.id);
+    if (!isActive(agent) && !outcome.work) continue;
+    await updateAgent(session, agent.id, isActive(agent) ? outcome : { work: outcome.work });
+    found = true;
+  }
+  if (!crashed && !found) return;
   const lines = [...session.view(roster).values()].flatMap(({ id, role, state, title, work }) =>
     work?.waiting.length ? [`${role} ${id} (${state}; ${title}): ${listed(work.waiting)}`] : [],
   );

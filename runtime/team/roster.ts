@@ -24,6 +24,9 @@ export const roster: Fold<Map<string, Agent>> = {
 
 export const isActive = ({ state }: Agent): boolean => state === "queued" || state === "running";
 
+/** Its work, if it did any, is still in its copy: it was killed, or a full disk kept the work from being stored. */
+export const isUncollected = (agent: Agent): boolean => isActive(agent) || (agent.state === "failed" && !agent.work);
+
 export function findAgent(session: Session, id: string): Agent {
   const agents = session.view(roster);
   const agent = agents.get(id.toLowerCase());
