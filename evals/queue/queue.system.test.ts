@@ -1,6 +1,7 @@
 import { runTiller, startTiller } from "@tiller/testing/cli";
 import { makeProject } from "@tiller/testing/project";
 import { call, say, serveScript } from "@tiller/testing/script";
+import { Redis } from "ioredis";
 import { expect, test } from "vitest";
 import { startRedis, startWorker } from "../test-support/fleet.ts";
 import { afterPatch, batchOf, maker, outcomesOf, outOf, PRICED, reportOf } from "../test-support/runs.ts";
@@ -140,4 +141,16 @@ test("a task cannot raise the limits or widen the tools in a worker's config", a
   await startWorker(project, work, model.env, 'tools = ["read", "grep"]\n[limits]\nmax_steps = 1\n');
   await runTiller(project, submit);
   expect([outcomesOf(project).a, model.requests.map(({ tools }) => tools)]).toEqual(["limit", [["read"]]]);
+});
+
+test("a worker that has lost a task's lease drops the attempt, which frees it for the next", async () => {
+  const { project, redis, submit, work } = await fleet(1);
+  const model = await serveScript((request, index) => (index === 0 ? { stallAfter: 0 } : maker(request)));
+  await startWorker(project, [...work, "--parallel", "1"], model.env);
+  const submitter = startTiller(project, submit);
+  await expect.poll(() => model.requests.length).toBe(1);
+  const store = new Redis(redis.url);
+  await store.del(await store.keys("*:lock"));
+  store.disconnect();
+  expect((await submitter.done).code).toBe(0);
 });

@@ -73,7 +73,8 @@ export async function serveQueue(installation: Installation, settings: WorkerSet
     return attempt;
   }
 
-  const worker = new Worker(QUEUE_NAME, ({ data }, _, lost = new AbortController().signal) => perform(data, lost), {
+  // BullMQ passes a signal only to a function whose `length` is three, so none of these may have a default.
+  const worker = new Worker(QUEUE_NAME, ({ data }, _, lost) => perform(data, lost as AbortSignal), {
     connection: redis,
     concurrency: parallel,
     lockDuration: leaseSeconds * 1000,

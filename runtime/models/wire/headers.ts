@@ -49,6 +49,7 @@ export function headersFor(
     "content-type": "application/json",
     "user-agent": "tiller",
     ...(key && { authorization: `Bearer ${key}` }),
+    // Not the SDK's 2026-10-21, which only removes things, `temperature` among them, and which not every gateway knows.
     ...(messages && { "anthropic-version": "2023-06-01" }),
     // Anthropic's SDK now sends the key as a bearer token; some compatible servers still want the older header.
     ...(messages && key && !endpoint.official && { "x-api-key": key }),
