@@ -1,6 +1,6 @@
 import { explanationOf, TillerError } from "@tiller/runtime/support/errors";
 import { CommanderError } from "commander";
-import { warn } from "./print.ts";
+import { flushed, warn } from "./print.ts";
 import { runProgram } from "./program.ts";
 
 function reportFailure(error: unknown): number {
@@ -8,10 +8,6 @@ function reportFailure(error: unknown): number {
   const expected = error instanceof TillerError || (error instanceof Error && "syscall" in error);
   warn(`tiller: ${!expected && error instanceof Error ? error.stack : explanationOf(error)}`);
   return error instanceof TillerError && error.isUsage ? 2 : 1;
-}
-
-function flushed(stream: NodeJS.WriteStream): Promise<unknown> | undefined {
-  return stream.writableLength > 0 ? new Promise((resolve) => stream.write("", resolve)) : undefined;
 }
 
 export async function main(args: string[], assetDirectory: string): Promise<void> {

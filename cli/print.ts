@@ -26,3 +26,8 @@ export function report<Value>(value: Value, options: { json?: boolean }, render:
   if (options.json) printJson(value);
   else print(render(value));
 }
+
+/** Settles once the reader has taken all that was written, or has left. */
+export function flushed(stream: NodeJS.WriteStream): Promise<unknown> | undefined {
+  return stream.writableLength > 0 ? new Promise((resolve) => stream.write("", resolve)) : undefined;
+}

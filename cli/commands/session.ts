@@ -6,7 +6,7 @@ import { formatCost, formatTime } from "@tiller/runtime/support/format";
 import { harmless, plural } from "@tiller/runtime/support/text";
 import { type Command, Option } from "commander";
 import type { CliContext, WithContext } from "../command.ts";
-import { printDocument, printJson, report } from "../print.ts";
+import { flushed, printDocument, printJson, report } from "../print.ts";
 import { settledChanges } from "../review.ts";
 import { wholeNumber } from "../run-options.ts";
 import { table } from "../table.ts";
@@ -21,7 +21,6 @@ interface Flags {
   format: ExportFormat;
 }
 
-const WRITE_AT = 32_000;
 const ID = ["[id]", "an id or its first characters; this folder's last session by default"] as const;
 
 function sessionTable(sessions: (SessionSummary & { excerpt?: string })[], all: boolean | undefined): string {
@@ -38,7 +37,7 @@ function sessionTable(sessions: (SessionSummary & { excerpt?: string })[], all: 
   return table([["ID", "UPDATED", "STATE", "TURNS", ...(all ? ["FOLDER"] : []), "ABOUT"], ...rows], [3]);
 }
 
-/** Prints as it reads, so a log of any length takes little memory. */
+/** Prints as it reads, and no faster than the reader takes it, so a log of any length takes little memory. */
 async function printEvents(
   client: Client,
   id: string,
@@ -49,12 +48,14 @@ async function printEvents(
   let unwritten = "";
   const onEvent = (event: SessionEvent): void => {
     if ("seq" in event) unwritten += textOf(event);
-    if (unwritten.length < WRITE_AT) return;
+  };
+  const hasEnough = async (): Promise<boolean> => {
     write(unwritten);
     unwritten = "";
+    await flushed(process.stdout);
+    return false;
   };
-  (await client.subscribe(id, { after: 0, onEvent }))();
-  write(unwritten);
+  (await client.subscribe(id, { after: 0, onEvent, hasEnough }))();
 }
 
 export function register(program: Command, withContext: WithContext): void {

@@ -5,8 +5,8 @@ export interface Subscription {
   /** Stored events with a higher `seq` are replayed first; 0 replays them all. */
   after: number;
   onEvent(event: SessionEvent): void;
-  /** Asked now and then while a log in this process is replayed. Once true, the subscription ends there. */
-  hasEnough?(): boolean;
+  /** Asked after each portion of a replay in this process, which waits for it. True ends the subscription. */
+  hasEnough?(): boolean | Promise<boolean>;
   /** A remote client reports losing its connection, and passes undefined once it is back. */
   onConnection?(problem: string | undefined): void;
 }

@@ -103,7 +103,7 @@ export class SessionRegistry implements Installation {
         const draft = this.#drafts.of(id);
         for await (const events of session.portions(after)) {
           for (const event of events) pass(event);
-          if (hasEnough?.()) return unsubscribe();
+          if (hasEnough && (await hasEnough())) return unsubscribe();
         }
         if (draft) pass(draft);
         for (const event of early ?? []) pass(event);
