@@ -1,4 +1,4 @@
-import { TillerError } from "@tiller/runtime/support/errors";
+import { messageOf, TillerError } from "@tiller/runtime/support/errors";
 import { oneLine } from "@tiller/runtime/support/text";
 import type { Context } from "hono";
 import * as z from "zod";
@@ -98,7 +98,7 @@ async function readBody(schema: z.ZodType, http: Context): Promise<unknown> {
   try {
     value = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes) || "{}");
   } catch (error) {
-    throw new HttpError(400, "usage", `The body is not JSON in UTF-8: ${oneLine((error as Error).message, 200)}`);
+    throw new HttpError(400, "usage", `The body is not JSON in UTF-8: ${oneLine(messageOf(error), 200)}`);
   }
   refuseSprawl(value, 0);
   return check(schema, value, "body");

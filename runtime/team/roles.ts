@@ -1,11 +1,12 @@
 import { conversation } from "../agent/conversation.ts";
 import type { Config } from "../config/schema.ts";
+import { MARKDOWN, markdownFilesIn } from "../extensions/markdown-files.ts";
 import { hiddenFromModel } from "../policy/hidden.ts";
 import { redactorFor } from "../policy/redact.ts";
 import { warnOnce } from "../session/notices.ts";
 import type { Session } from "../session/session.ts";
 import { tellLasting } from "../session/tell.ts";
-import { messageOf, TillerError, unlessUnreachable } from "../support/errors.ts";
+import { messageOf, TillerError } from "../support/errors.ts";
 import { readSmallText } from "../support/files.ts";
 import { isWithin } from "../support/paths.ts";
 import { TOOLS } from "../tools/catalog.ts";
@@ -16,7 +17,6 @@ import { agentTool, mergeTool } from "./tools.ts";
 
 const MOST_KIB = 128;
 const MOST_FILES = 500;
-const DEEPEST = 3;
 const NEEDS_TRUST = "without trust. Set agents.trust_project = true, or pass --trust.";
 const ONLY_WRITE = ["edit", "write", "delete", "move"];
 
@@ -28,24 +28,13 @@ export function toolsOf({ tools = delegableTools(), writes }: Role): string[] {
   return tools.filter((name) => writes || !ONLY_WRITE.includes(name));
 }
 
-async function filesIn(session: Session, folder: string, depth = 1): Promise<string[]> {
-  const { files } = session.host;
-  const found: string[] = [];
-  for (const { name, kind } of (await unlessUnreachable(files.list(folder))) ?? []) {
-    if (kind === "directory" && depth < DEEPEST)
-      found.push(...(await filesIn(session, `${folder}/${name}`, depth + 1)));
-    else if (/\.md$/i.test(name) && !/^readme\.md$/i.test(name)) found.push(`${folder}/${name}`);
-  }
-  return found.sort();
-}
-
 async function readRoleText(session: Session, path: string, project: boolean): Promise<string> {
   const { files } = session.host;
   const real = await files.realPath(path);
   // A cloned project must not be able to send the user's other files to the provider through a link.
   if (
     project &&
-    (!isWithin(session.workspace.root, real) || !/\.md$/i.test(real) || (await hiddenFromModel(session))(real))
+    (!isWithin(session.workspace.root, real) || !MARKDOWN.test(real) || (await hiddenFromModel(session))(real))
   )
     throw new Error(`${path} leads outside the project's Markdown files, or to one that the model may not read.`);
   const text = await readSmallText(files, real, MOST_KIB);
@@ -65,7 +54,7 @@ export async function loadRoles(
   const warnings: string[] = [];
   const remarks = new Map<Role, string[]>();
   for (const { path: folder, project } of roleFolders(session)) {
-    const paths = await filesIn(session, folder);
+    const paths = await markdownFilesIn(session.host.files, folder, { most: MOST_FILES, followsLinks: false });
     if (paths.length > MOST_FILES) warnings.push(`Only the first ${MOST_FILES} roles in ${folder} are read.`);
     for (const path of paths.slice(0, MOST_FILES)) {
       try {

@@ -84,7 +84,8 @@ function outlineOf(root: Node, roles: Reader["roles"]): Outline {
   for (const node of root.descendantsOfType([...roles.keys()])) {
     const { startIndex: start } = node;
     if (start < Math.max(outline.imports.at(-1) ?? 0, outline.prose.at(-1) ?? 0)) continue;
-    const role = roles.get(node.type) as Role;
+    const role = roles.get(node.type);
+    if (!role) continue;
     while ((open.at(-1)?.end ?? Infinity) <= start) open.pop();
     const { container = "", inFunction = false } = open.at(-1) ?? {};
     if (role === "prose") outline.prose.push(start, node.endIndex);

@@ -45,8 +45,9 @@ export class IndexView {
   }
 
   outline(file: number): Promise<Outline> {
-    const { reader, first } = this.#parts.findLast(({ first }) => first <= file) as Part;
-    return reader.outline(file - first);
+    const part = this.#parts.findLast(({ first }) => first <= file);
+    if (!part) throw new RangeError(`The index has no file ${file}.`);
+    return part.reader.outline(file - part.first);
   }
 
   /** By file number. */

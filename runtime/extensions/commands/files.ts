@@ -1,17 +1,15 @@
 import { loadConfig } from "../../config/load.ts";
 import type { ProjectPart } from "../../config/project-parts.ts";
-import type { Files } from "../../ports/files.ts";
 import type { Installation, Session } from "../../session/session.ts";
-import { messageOf, unlessUnreachable } from "../../support/errors.ts";
+import { messageOf } from "../../support/errors.ts";
 import { dirname } from "../../support/path-syntax.ts";
 import { isWithin } from "../../support/paths.ts";
 import { commandName, readSource } from "../document.ts";
+import { MARKDOWN, markdownFilesIn } from "../markdown-files.ts";
 import { type Place, placesOf, userFolders } from "../places.ts";
 import { inlineCommands } from "./template.ts";
 
 const MOST_FILES = 1000;
-const DEEPEST = 5;
-const MARKDOWN = /\.md$/i;
 
 export interface CommandFile {
   /** A subfolder is part of it, as in `git:commit`. */
@@ -27,20 +25,9 @@ interface Found {
   warnings: string[];
 }
 
-/** A project's links to folders are not followed, since a few that loop would be walked at every start. */
-async function filesIn(files: Files, folder: string, followsLinks: boolean, depth = 1): Promise<string[]> {
-  const found: string[] = [];
-  for (const { name, kind } of (await unlessUnreachable(files.list(folder))) ?? []) {
-    if (name.startsWith(".") || /^readme\.md$/i.test(name) || found.length > MOST_FILES) continue;
-    if (kind !== "directory" && MARKDOWN.test(name)) found.push(`${folder}/${name}`);
-    else if (depth < DEEPEST && (kind === "directory" || (kind === "link" && followsLinks)))
-      found.push(...(await filesIn(files, `${folder}/${name}`, followsLinks, depth + 1)));
-  }
-  return found.sort();
-}
-
 async function scanCommands({ host: { files } }: Installation, { path: folder, project }: Place): Promise<Found> {
-  const paths = await filesIn(files, folder, !project);
+  // A project's links to folders are not followed, since a few that loop would be walked at every start.
+  const paths = await markdownFilesIn(files, folder, { most: MOST_FILES, followsLinks: !project });
   const found: Found = { commands: [], warnings: [] };
   if (paths.length > MOST_FILES) found.warnings.push(`Only the first ${MOST_FILES} commands in ${folder} are read.`);
   for (const path of paths.slice(0, MOST_FILES)) {

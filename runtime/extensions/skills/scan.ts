@@ -56,7 +56,7 @@ export async function scanSkills(
   { host: { files }, home }: Installation,
   { path: given, project }: Place,
 ): Promise<{ skills: Skill[]; warnings: string[] }> {
-  const found = { skills: [] as Skill[], warnings: [] as string[] };
+  const found: { skills: Skill[]; warnings: string[] } = { skills: [], warnings: [] };
   if (!(await unlessUnreachable(files.info(given)))) return found;
   const shelf = (await unlessUnreachable(files.realPath(given))) ?? given;
   const entries = ((await unlessUnreachable(files.list(shelf))) ?? []).filter(mayBeSkill);

@@ -1,4 +1,5 @@
 import type { AssistantMessage, Image, Message, ToolCall, ToolMessage, UserMessage } from "../../protocol/messages.ts";
+import { hashOf } from "../../support/hash.ts";
 import { isTable, parseJson } from "../../support/json.ts";
 import { encode } from "../../support/text.ts";
 import type { Fields } from "../preset.ts";
@@ -117,8 +118,8 @@ function replayableName(name: string): string {
 /** An id that every provider accepts. Distinct ids stay distinct. */
 function portableId(id: string): string {
   if (/^[\w-]{1,40}$/.test(id)) return id;
-  const hash = encode(id).reduce((sum, byte) => Math.imul(sum ^ byte, 16_777_619) >>> 0, 2_166_136_261);
-  return `${id.replace(/[^\w-]/g, "_").slice(-30)}_${hash.toString(36)}`;
+
+  return `${id.replace(/[^\w-]/g, "_").slice(-30)}_${hashOf(id).toString(36)}`;
 }
 
 export function dataUrl({ mediaType, data }: Image): string {

@@ -15,8 +15,8 @@ const LISTING =
   /^(?:-[arvli]|-n\d*|-\d|--(?:all|remotes|verbose|list|show-current|(?:no-)?(?:merged|contains|color)|points-at|sort|format))$/;
 
 const firstIs =
-  (names: string, orNone = false) =>
-  ({ operands: [first] }: Parsed): boolean =>
+  (names: string, orNone = false): ((parsed: Parsed) => boolean) =>
+  ({ operands: [first] }) =>
     first ? list(names).includes(first.text) : orNone;
 
 function listsRefs(parsed: Parsed): boolean {

@@ -18,8 +18,7 @@ export const list = (names: string): string[] => names.split(/\s+/).filter(Boole
 export function parseOptions(args: Arg[], valued = "", stopAtOperand = false): Parsed {
   const takesValue = list(valued);
   const { options, operands }: Parsed = { options: [], operands: [] };
-  for (let index = 0; index < args.length; index++) {
-    const arg = args[index] as Arg;
+  for (let index = 0, arg = args[0]; arg; arg = args[++index]) {
     const { text } = arg;
     if (text === "--" || (stopAtOperand && !isOption(text)))
       return { options, operands: operands.concat(args.slice(text === "--" ? index + 1 : index)) };

@@ -124,7 +124,7 @@ function find(args: Arg[]): Behaviour {
   const runs: Arg[][] = [];
   let safe = args.every(({ exact, text }) => exact && text !== "-L" && text !== "-follow");
   for (let index = 0; index < args.length; index++) {
-    const { text } = args[index] as Arg;
+    const text = args[index]?.text ?? "";
     if (FIND_RUNS.includes(text)) {
       const start = index + 1;
       while (index < args.length && !/^[;+]$/.test(args[index]?.text ?? "")) index++;

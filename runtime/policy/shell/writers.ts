@@ -40,8 +40,8 @@ function dd(args: Arg[]): Named[] {
 
 const formats = (args: Arg[]): Named[] => writes(operands(args).filter(({ text }) => text.startsWith("/")));
 const saves =
-  (options: string) =>
-  (args: Arg[]): Named[] =>
+  (options: string): ((args: Arg[]) => Named[]) =>
+  (args) =>
     overwrites(valuesOf(parseOptions(args, options), options));
 
 const WRITERS = new Map<string, (args: Arg[]) => Named[]>(
