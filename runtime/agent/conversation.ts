@@ -13,7 +13,8 @@ export const MAIN_ROLE = "main";
 /** The latest steps, whose output stays whole unless the window forbids it. */
 export const INTACT_STEPS = 20;
 
-const [NOTE_START, NOTE_END] = ["<tiller>\n", "\n</tiller>"];
+/** Not the agent's name, which small models take for a label to put before their own replies and calls. */
+const [NOTE_START, NOTE_END] = ["<harness>\n", "\n</harness>"];
 /** No tokeniser is further than this from the estimate. A figure beyond it is stale, or counts something else. */
 const [LEAST_SCALE, MOST_SCALE] = [0.4, 3];
 

@@ -13,7 +13,7 @@ test("the model is told its surroundings once", async () => {
   await agent.run();
   const told = agent.model.requests[1].prompts.join("\n");
   expect(told).toMatch(/OS: \w+\. Shell: bash\. Date: \d{4}-\d\d-\d\d/);
-  expect(told).toContain(`Folder: ${agent.project.root}\nGit branch: main`);
+  expect(told).toContain(`Folder: . (that is, ${agent.project.root})\nGit branch: main`);
   expect(told).toContain(" M a.txt\n?? 新.txt");
   expect(told.match(/Git branch/g)).toHaveLength(1);
 });

@@ -52,7 +52,8 @@ export async function describeEnvironment({ host, workspace, config }: Session):
     config.shell.program ?? (host.system.platform === "windows" ? "PowerShell 5.1, which has no && or ||" : "bash");
   const lines = [
     `OS: ${SYSTEM_NAMES[host.system.platform]}. Shell: ${shell}. Date: ${formatDay(host.clock.now())}.`,
-    `Folder: ${cwd}${cwd === root ? "" : ` (in ${root})`}`,
+    // Given the full path first, small models copy it into every call.
+    `Folder: . (that is, ${cwd}${cwd === root ? "" : `, in ${root}`})`,
     linked.length > 0 && `Also in the workspace: ${linked.join(", ")}`,
     inGit
       ? `Git branch: ${branch ?? `none, at ${head?.slice(0, 12) ?? "an unknown commit"}`}`

@@ -7,6 +7,7 @@ import { redactorFor } from "../policy/redact.ts";
 import type { Denial } from "../protocol/approvals.ts";
 import type { Change } from "../protocol/changes.ts";
 import type { Session } from "../session/session.ts";
+import { rootHolding } from "../session/workspace.ts";
 import { messageOf, TillerError } from "../support/errors.ts";
 import { firstFew, oneLine } from "../support/text.ts";
 import { capText } from "./cap.ts";
@@ -94,6 +95,10 @@ async function decide(
   interceptors: Interceptor[],
 ): Promise<{ access: CommandAccess } | Finished> {
   const { effects, byUser } = call;
+  for (const effect of effects) {
+    if ("path" in effect && !rootHolding(session.workspace, effect.path))
+      await (await import("./files/target.ts")).refuseInventedRoot(session, effect.path);
+  }
   const changesFiles = effects.some(({ kind }) => kind === "write" || kind === "replace");
   if (changesFiles) await requireNestedRules(session, effects);
   const raised = await Promise.all(interceptors.map(({ concerns }) => concerns(call)));

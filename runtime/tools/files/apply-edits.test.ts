@@ -51,6 +51,8 @@ test.each([
     "\tif c {\n\t\tb\n\t}\n\td\n",
   ],
   ["line numbers out", "a\n\tb\n", "1\ta\n2\t\tb", "1\ta\n2\t\tc", "a\n\tc\n"],
+  ["line breaks that were escaped twice", "a\nb\n", "a\\nb", 'a\\nf(\\"\\\\n\\")', 'a\nf("\\n")\n'],
+  ["escapes that the file has", 'f("a\\nb")\n', "a\\nb", "a\\nc", 'f("a\\nc")\n'],
   ["numbers that are data", "1\ta\n2\tb\n", "2\tb", "2\tc", "1\ta\n2\tc\n"],
   ["to the exact match when a loose one exists too", "a  b\na b\n", "a b", "c", "a  b\nc\n"],
 ])("an edit keeps %s", (_, file, old, now, expected) => {

@@ -74,6 +74,15 @@ function withoutLineNumbers(edit: Edit): Edit | undefined {
   return old.trim() && (counted || /^ *\d+\t/.test(edit.old)) ? { ...edit, old, new: strip(edit.new) } : undefined;
 }
 
+/** Text that was escaped for JSON twice has the two characters `\n` wherever a line should end. */
+function withoutEscapes(edit: Edit): Edit | undefined {
+  if (!edit.old.includes("\\n") || (edit.old + edit.new).includes("\n")) return undefined;
+  const meanings: Record<string, string> = { n: "\n", t: "\t" };
+  const unescaped = (text: string): string =>
+    text.replace(/\\([nt"\\])/g, (_, letter: string) => meanings[letter] ?? letter);
+  return { ...edit, old: unescaped(edit.old), new: unescaped(edit.new) };
+}
+
 function ambiguous(text: string, matches: Match[], subject: string): ToolError {
   const lines = new Set(matches.slice(0, 10).map(({ start }) => text.slice(0, start).split("\n").length));
   const places = `line${lines.size > 1 ? "s" : ""} ${[...lines].join(", ")}${matches.length > 10 ? " and more" : ""}`;
@@ -125,6 +134,11 @@ export function applyEdits(bytes: Uint8Array, edits: Edit[], redact: Redact = St
     if (unnumbered) {
       found = findSplices(text, unnumbered);
       notes.add("Dropped the line numbers; leave them out.");
+    }
+    const unescaped = found ? undefined : withoutEscapes(edit);
+    if (unescaped) {
+      found = findSplices(text, unescaped);
+      notes.add("Took \\n for a line break; escape it only once.");
     }
     if (!found && index > 0 && findSplices(content.slice(mark.length), unnumbered ?? edit))
       throw new ToolError(

@@ -2,7 +2,7 @@ import { hiddenFromModel } from "../../policy/hidden.ts";
 import type { FileInfo, Files } from "../../ports/files.ts";
 import { locate } from "../../session/locations.ts";
 import type { Session } from "../../session/session.ts";
-import { codeOf, messageOf, TillerError } from "../../support/errors.ts";
+import { codeOf, messageOf, TillerError, unlessUnreachable } from "../../support/errors.ts";
 import { basename, dirname, join } from "../../support/path-syntax.ts";
 import { displayPath } from "../../support/paths.ts";
 import { ToolError } from "../tool.ts";
@@ -15,6 +15,8 @@ export interface Target {
   shown: string;
   info: FileInfo | undefined;
 }
+
+const MOST_NAMES_COMPARED = 20;
 
 const FORBIDDEN = "is read-only, or its owner does not allow this. Leave its permissions alone and tell the user";
 const UNDER_A_FILE = "has a file where a folder should be. Choose another path";
@@ -80,8 +82,30 @@ export function spelled(path: string): string {
   return JSON.stringify(path).replace(/[^\S ]/g, (space) => `\\u${space.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
+/** The longest ending of a path that names a file beneath the starting folder. */
+async function sameEnding(session: Session, path: string): Promise<string | undefined> {
+  const { files } = session.host;
+  const hidden = await hiddenFromModel(session);
+  const names = path.split("/").slice(-MOST_NAMES_COMPARED);
+  for (let from = 0; from < names.length; from++) {
+    const candidate = join(session.workspace.cwd, names.slice(from).join("/"));
+    if ((await unlessUnreachable(files.info(candidate)))?.kind === "file" && !hidden(candidate)) return candidate;
+  }
+  return undefined;
+}
+
+/** Nobody need be asked about `/path/to/src/a.ts` when there is no `/path` and the project has `src/a.ts`. */
+export async function refuseInventedRoot(session: Session, path: string): Promise<void> {
+  const top = path.split("/", 2).join("/");
+  if (await unlessUnreachable(session.host.files.info(top))) return;
+  const meant = await sameEnding(session, path);
+  if (!meant) return;
+  const shown = spelled(displayPath(meant, session.workspace));
+  throw new ToolError("not_found", `${top} does not exist. Did you mean ${shown}?`);
+}
+
 export async function notFound(session: Session, { path, real, shown }: Target): Promise<ToolError> {
-  const alike = await lookAlike(session.host.files, path);
+  const alike = (await lookAlike(session.host.files, path)) ?? (await sameEnding(session, path));
   let advice = "Check the path.";
   if (alike === path) advice = `It is a link to the missing ${displayPath(real, session.workspace)}.`;
   else if (alike) advice = `Did you mean ${spelled(displayPath(alike, session.workspace))}?`;

@@ -64,7 +64,7 @@ describe("read", () => {
       write("pipe", "x"),
       read("gone"),
     );
-    expect(results).toEqual(["binary", "UTF-16", "incomplete PNG", "is a pipe", "is a pipe", "glob"].map(has));
+    expect(results).toEqual(["binary", "UTF-16", "incomplete PNG", "is a pipe", "is a pipe", "not exist"].map(has));
   });
 
   test("shows an image whatever its name", async () => {
@@ -248,4 +248,17 @@ test("an approval shows the diff, and a doomed edit asks for none", async () => 
   await agent.send({ type: "approve", id, decision: "allow" });
   await turn;
   expect(agent.all("tool_finished")[1]?.details).toEqual({ summary: "+1 -1", diff });
+});
+
+test("an invented path is answered with the real one, and nobody is asked to approve it", async () => {
+  const { run, agent } = await start({ "src/a.js": "a", "private.js": "" }, ["read(./private.js)"]);
+  expect(
+    await run(
+      read("/path/to/src/a.js"),
+      edit("/path/to/src/a.js", "a", "b"),
+      read("app/src/a.js"),
+      read("app/private.js"),
+    ),
+  ).toEqual([has('mean "src/a.js"'), has('mean "src/a.js"'), has('mean "src/a.js"'), has("Check the path")]);
+  expect(agent.all("approval_requested")).toEqual([]);
 });
