@@ -28,6 +28,13 @@ test("the first run connects a server with a hidden key, tests it and remembers 
   expect(written()).not.toContain("secret");
 });
 
+test("/worktree begins a session on a branch of its own", async () => {
+  const { pane, project } = await openTiller({ project: makeProject({ a: "a\n" }, { git: true }) });
+  await pane.enter("/worktree");
+  await pane.shows("Working on branch tiller/");
+  expect(project.git("branch")).toContain("tiller/");
+});
+
 test("a project whose config is ignored is offered for trust", async () => {
   const project = makeProject({ ".tiller/config.toml": '[permissions]\nallow = ["bash(make)"]\n' }, { git: true });
   const { pane } = await openTiller({ project });

@@ -16,6 +16,7 @@ const FILES_AT_ONCE = 100;
 const SPLIT_FROM_PX = 900;
 
 const ACCEPT = { en: "Accept", zh: "接受" };
+const KINDS = { created: { en: "new", zh: "新建" }, deleted: { en: "deleted", zh: "已删除" } };
 const UNDO = { en: "Undo", zh: "撤销" };
 
 type Props = SessionProps & { split: boolean };
@@ -63,11 +64,17 @@ function Hunks({ id, ...props }: Props & { id: string }): VNode {
 
 function File({ change, open, ...props }: Props & { change: ReviewedChange; open: boolean }): VNode {
   const { app, feed } = props;
-  const { id, path, from, state, turn } = change;
+  const { id, path, from, kind, state, turn } = change;
   const summary = (
     <>
       <span class="name mono">{harmless(from ? `${from} → ${path}` : path)}</span>
-      <small>{dotted(t("turn {0}", turn), t(REVIEW_STATES[state]))}</small>
+      <small>
+        {dotted(
+          (kind === "created" || kind === "deleted") && t(KINDS[kind]),
+          t("turn {0}", turn),
+          t(REVIEW_STATES[state]),
+        )}
+      </small>
     </>
   );
   return (
