@@ -20,6 +20,11 @@ test.each([
   expect(agent.project.exists("x")).toBe(false);
 });
 
+test("the gateway takes `arguments` for `input`", async () => {
+  const { agent } = await resultsOf([{ name: "use_tool", args: { name: "delete", arguments: { path: "a.txt" } } }]);
+  expect(agent.project.exists("a.txt")).toBe(false);
+});
+
 test("null stands for an optional argument left out", async () => {
   const { results } = await resultsOf([{ name: "read", args: { path: "a.txt", offset: null } }]);
   expect(results[0]).toContain("alpha");

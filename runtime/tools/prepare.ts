@@ -87,6 +87,11 @@ export function prepare<Input>(
 /** Finds the tool, behind the gateway or not, and validates its arguments. Throws a `ToolError`. */
 export async function prepareCall(session: Session, call: ToolCall, signal: AbortSignal): Promise<PreparedCall> {
   const given = parseArguments(call.name, call.arguments);
+  // The name that models know from their own format for a call.
+  if (call.name === GATEWAY && "arguments" in given && !("input" in given)) {
+    given.input = given.arguments;
+    delete given.arguments;
+  }
   // Gemini cannot fill in an object with no named properties, so it is asked for text. Others send text unasked.
   if (call.name === GATEWAY && typeof given.input === "string") given.input = parseArguments(GATEWAY, given.input);
   const { name, input, describe } =

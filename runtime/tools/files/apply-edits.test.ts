@@ -141,3 +141,11 @@ test("an edit whose text an earlier one has replaced is told so", () => {
     "an earlier edit in this call already replaces",
   );
 });
+
+test("a failed edit quotes the file as it is, without the earlier edits of its call", () => {
+  const edits = [
+    { old: "price", new: "cost" },
+    { old: "return total(cost, taxes);", new: "" },
+  ];
+  expect(() => applyEdits(Buffer.from("return total(price, tax);\n"), edits)).toThrow("1\treturn total(price, tax);");
+});

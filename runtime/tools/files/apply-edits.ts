@@ -118,7 +118,8 @@ export function applyEdits(bytes: Uint8Array, edits: Edit[], redact: Redact = St
     );
   const content = toByteText(bytes);
   const mark = content.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
-  let text = content.slice(mark.length);
+  const original = content.slice(mark.length);
+  let text = original;
   let replacements = 0;
   const notes = new Set<string>();
   for (const [index, edit] of edits.entries()) {
@@ -140,13 +141,14 @@ export function applyEdits(bytes: Uint8Array, edits: Edit[], redact: Redact = St
       found = findSplices(text, unescaped);
       notes.add("Took \\n for a line break; escape it only once.");
     }
-    if (!found && index > 0 && findSplices(content.slice(mark.length), unnumbered ?? edit))
+    if (!found && index > 0 && findSplices(original, unnumbered ?? edit))
       throw new ToolError(
         "no_match",
         `${subject} is in the file, but an earlier edit in this call already replaces it, so nothing was changed. ` +
           "Send the call again without the repeat, or join the two edits.",
       );
-    if (!found) throw unmatched(text, unnumbered ?? edit, subject, redact);
+    // The earlier edits will not be kept, so the error must not quote them.
+    if (!found) throw unmatched(original, unnumbered ?? edit, subject, redact);
     if (found.splices.length > 1 && !edit.all) throw ambiguous(text, found.splices, subject);
     let [result, position] = ["", 0];
     for (const splice of found.splices) {
