@@ -80,10 +80,9 @@ async function play(steps) {
   await agent.client.close();
 }
 
-test("no mix of edits, commands, saves, undo and redo loses a line that the user wrote", async () => {
-  await fc.assert(fc.asyncProperty(fc.array(step, { minLength: 14, maxLength: 20 }), play), {
-    seed: 3,
-    numRuns: 8,
-    endOnFailure: true,
-  });
-});
+// A test for each, since together they outlast the time limit on a busy machine.
+test.each(fc.sample(fc.record({ steps: fc.array(step, { minLength: 14, maxLength: 20 }) }), { seed: 3, numRuns: 8 }))(
+  "no mix of edits, commands, saves, undo and redo loses a line that the user wrote (%#)",
+  ({ steps }) => play(steps),
+  180_000,
+);

@@ -86,7 +86,8 @@ async function save(installation: Installation, database: Database): Promise<voi
   await files.makeDirectory(drafts, OWNER_ONLY_FOLDER);
   await files.write(databasePath(drafts), database.export(), OWNER_ONLY_FILE);
   await files.rename(databasePath(drafts), databasePath(home));
-  await files.write(stampPath(home), encode(await currentStamp(installation)), OWNER_ONLY_FILE);
+  await files.write(stampPath(drafts), encode(await currentStamp(installation)), OWNER_ONLY_FILE);
+  await files.rename(stampPath(drafts), stampPath(home));
   await files.remove(drafts);
 }
 

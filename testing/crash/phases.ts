@@ -5,7 +5,7 @@ import { expect } from "vitest";
 import { type CliRun, eventsOf } from "../cli.ts";
 import { call, say } from "../script.ts";
 import type { Bounds } from "./fault.ts";
-import { bash, RESHAPE, type Stage } from "./stage.ts";
+import { bash, isFromSubAgent, RESHAPE, type Stage } from "./stage.ts";
 
 interface Trial {
   /** The command that the fault strikes. */
@@ -21,6 +21,7 @@ export interface Phase extends Bounds {
 }
 
 const count = (text: string, part: string): number => text.split(part).length - 1;
+const REWRITE = '"type":"rewrite"';
 const IN_TURN: Bounds = { from: '"type":"turn_started"', until: '"type":"result"' };
 const writerLock = (stage: Stage): string => `sessions/${stage.session}/writer`;
 
@@ -72,7 +73,7 @@ const turn: Phase = {
 
 function reversal(verb: "undo" | "redo"): Phase {
   return {
-    from: '"type":"rewrite"',
+    from: REWRITE,
     until: "^unlinkSync \\S+/writer/",
     async prepare(stage) {
       const original = stage.tree();
@@ -85,7 +86,7 @@ function reversal(verb: "undo" | "redo"): Phase {
         args: [verb, "--yes"],
         diedInside: () =>
           stage.claimed(writerLock(stage)) &&
-          count(stage.stored("changes.v1.jsonl"), '"type":"rewrite"') === (verb === "undo" ? 1 : 2),
+          count(stage.stored("changes.v1.jsonl"), REWRITE) === (verb === "undo" ? 1 : 2),
         async verify(run) {
           await stage.startAfresh();
           const found = stage.tree();
@@ -161,14 +162,16 @@ function delegation(bounds: Bounds, diedInside: (stage: Stage) => boolean): Phas
     async prepare(stage) {
       const before = stage.tree();
       await stage.turn("First.");
-      stage.replies.push(call("agent", { task: "Reshape it." }), bash(RESHAPE), say("Reshaped."));
+      stage.replies.push(call("agent", { task: "Reshape it." }));
+      stage.subAgentReplies.push(bash(RESHAPE));
       return {
         args: [...stage.task, "-c", "Delegate."],
         diedInside: () => turnIsOpen(stage) && diedInside(stage),
         async verify(run) {
           const finished = stage.requests.some(
-            ({ results, tools }) => !tools.includes("agent") && results.some(({ text }) => !text.includes("ENOSPC")),
+            (request) => isFromSubAgent(request) && request.results.some(({ text }) => !text.includes("ENOSPC")),
           );
+          if (bounds.from === REWRITE) expect(finished).toBe(true);
           const named = ["--session", stage.session];
           await stage.startAfresh();
           const found = stage.tree();
@@ -192,8 +195,6 @@ function expectReshaped({ project }: Stage): void {
   expect(texts).toEqual(["ran\n", "1\n2\n", "n\n", "moved\n", "n\nmore\n"]);
   expect(["d/b", "moved"].filter(project.exists)).toEqual([]);
 }
-
-const REWRITE = '"type":"rewrite"';
 
 export const PHASES: Record<string, Phase> = {
   "a turn": turn,

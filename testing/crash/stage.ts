@@ -16,10 +16,13 @@ export const RESHAPE = [
 
 export const bash = (command: string): Reply => call("bash", { command });
 
+export const isFromSubAgent = ({ system }: SeenRequest): boolean => system.includes("sub-agent of Tiller");
+
 /** A project, its scripted model, and the ways to look at what a fault left of them. */
 export class Stage {
   readonly project: Project;
   readonly replies: Reply[] = [];
+  readonly subAgentReplies: Reply[] = [];
   readonly task: string[];
   env: Record<string, string> = {};
   requests: SeenRequest[] = [];
@@ -43,7 +46,9 @@ export class Stage {
     const stage = new Stage(sandboxed);
     mkdirSync(`${stage.project.tillerHome}/cache`, { recursive: true });
     symlinkSync(codeCache, `${stage.project.tillerHome}/cache/code`);
-    const { env, requests } = await serveScript(() => stage.replies.shift() ?? say("Done."));
+    const { env, requests } = await serveScript(
+      (request) => (isFromSubAgent(request) ? stage.subAgentReplies : stage.replies).shift() ?? say("Done."),
+    );
     return Object.assign(stage, { env, requests });
   }
 
