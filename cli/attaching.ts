@@ -11,13 +11,20 @@ import type { AttachFlags } from "./commands/attach.ts";
 import { print } from "./print.ts";
 import { toRunOptions } from "./run-options.ts";
 import { lastSession } from "./target.ts";
+import { runningWebServer } from "./web-server.ts";
 
-/** This machine's own token is never sent to another. */
+/** This machine's own tokens are never sent to another. */
+async function localToken(context: CliContext, url: URL): Promise<string | undefined> {
+  if (!isLoopback(url.hostname)) return undefined;
+  const web = await runningWebServer(context);
+  return web && new URL(web.url).port === url.port ? web.token : tokenInFile(context, tokenPath(context.home));
+}
+
 async function findToken(context: CliContext, url: URL, file: string | undefined): Promise<string> {
-  const { host, home, cwd } = context;
+  const { host, cwd } = context;
   const token = file
     ? await tokenInFile(context, absolutePath(file, cwd, host.system.homeDirectory))
-    : (tokenInEnvironment(context) ?? (isLoopback(url.hostname) && (await tokenInFile(context, tokenPath(home)))));
+    : (tokenInEnvironment(context) ?? (await localToken(context, url)));
   if (token) return token;
   const cause = file ? `${file} holds no token` : `There is no token for ${url.host}`;
   throw new TillerError("usage", `${cause}. Set TILLER_TOKEN, or give a copy of the server's token with --token-file.`);

@@ -29,6 +29,8 @@ function runUntilSignalled(server: Server, drainMs: number): Promise<void> {
 }
 
 interface Hooks {
+  /** In place of the one in the environment or the token file. */
+  token?: string;
   log?(line: string): void;
   onListening?(url: string, roots: string[]): Promise<void>;
 }
@@ -36,7 +38,7 @@ interface Hooks {
 export async function serve(
   context: CliContext,
   flags: ServeFlags,
-  { log = warn, onListening }: Hooks = {},
+  { token, log = warn, onListening }: Hooks = {},
 ): Promise<number> {
   const { host, home, cwd } = context;
   const {
@@ -57,7 +59,7 @@ export async function serve(
     Promise.all(paths.map((path) => existingFolder(host, path, cwd)));
   const roots = root ? await folders(root) : [await findRoot(host, cwd)];
   const linked = await folders(runFlags.addDir);
-  const given = tokenInEnvironment(context);
+  const given = token ?? tokenInEnvironment(context);
   const served = [...new Set([...roots, ...linked])];
   const client = new DemoRouter(context.client);
 
@@ -88,7 +90,7 @@ export async function serve(
   });
   const stopped = runUntilSignalled(server, drainTimeout * 1000);
   const tokenFile = given ? undefined : tokenPath(home);
-  warn(`Serving ${roots.join(", ")}. The token is in ${tokenFile ?? "TILLER_TOKEN"}.`);
+  warn(`Serving ${roots.join(", ")}.${token ? "" : ` The token is in ${tokenFile ?? "TILLER_TOKEN"}.`}`);
   for (const sentence of new Set(roots.flatMap((folder) => whatIsOff(host, folder)))) warn(sentence);
   if (!isLoopback(address))
     warn("Other machines can connect, and nothing is encrypted. Put a TLS proxy or a tunnel in front.");

@@ -23,14 +23,20 @@ test("the browser is given only a private file, whose code lets one visitor in f
     };
   }
 
+  project.write({ [`${project.tillerHome}/server-token`]: "handed-to-ci" });
+  chmodSync(`${project.tillerHome}/server-token`, 0o600);
   const { output } = startTiller(project, ["web", "--port", "0"], { env });
   const tab = await opened("xdg-open");
-  const token = project.read(`${project.tillerHome}/server-token`).trim();
+  const token = JSON.parse(project.read(`${project.tillerHome}/web-server.json`)).token;
   expect(statSync(tab.page).mode & 0o777).toBe(0o600);
   expect(project.read(tab.page)).not.toContain(token);
   const replies = await Promise.all([tab.redeem(), tab.redeem()]);
   expect(replies.map(({ status }) => status).sort()).toEqual([200, 403]);
-  expect(await replies.find(({ ok }) => ok).json()).toEqual({ token });
+  const { pass } = await replies.find(({ ok }) => ok).json();
+  const statusWith = async (secret) =>
+    (await fetch(`${tab.url}v1/server`, { headers: { authorization: `Bearer ${secret}` } })).status;
+  expect(pass).not.toBe(token);
+  expect([await statusWith(pass), await statusWith("handed-to-ci")]).toEqual([200, 401]);
   for (const secret of [token, tab.code]) expect(tab.given + output.stdout + output.stderr).not.toContain(secret);
 
   expect((await runTiller(project, ["web", "--app"], { env })).code).toBe(0);

@@ -10,7 +10,7 @@ test("signing in leaves the token out of the address and the output, and its lin
   const web = await startWeb(project, {});
   const page = await visit(web.link);
   await shown(page, "Connect a model");
-  const token = project.read(`${project.tillerHome}/server-token`).trim();
+  const token = JSON.parse(project.read(`${project.tillerHome}/web-server.json`)).token;
   expect(page.url()).toBe(`${web.url}/`);
   expect(web.output.stdout + web.output.stderr).not.toContain(token);
   const { errors } = await (await page.context().newCDPSession(page)).send("Page.getAppManifest");
@@ -21,6 +21,7 @@ test("signing in leaves the token out of the address and the output, and its lin
   await other.getByLabel("Token").fill(token);
   await button(other, "Sign in").click();
   await shown(other, "Connect a model");
+  for (const tab of [page, other]) expect(await tab.evaluate("JSON.stringify(localStorage)")).not.toContain(token);
 });
 
 test("markup in replies, file names and output stays text, and nothing is loaded from elsewhere", async () => {

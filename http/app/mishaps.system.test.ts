@@ -26,7 +26,7 @@ test("what is typed outlasts a mistyped command, a slow upload and the session's
 
   await page.locator("#message").fill("Unsent");
   const id = JSON.parse(await page.evaluate("localStorage['tiller.1.session']"));
-  const authorization = `Bearer ${project.read(`${project.tillerHome}/server-token`).trim()}`;
+  const authorization = `Bearer ${JSON.parse(project.read(`${project.tillerHome}/web-server.json`)).token}`;
   await fetch(`${web.url}/v1/sessions/${id}`, { method: "DELETE", headers: { authorization } });
   await shown(page, "The session was deleted.", ".toasts");
   await shown(page, "What should Tiller do");

@@ -58,10 +58,7 @@ export class Roster {
         this.app.attempt(() => this.app.catchUp());
       } catch (error) {
         this.problem = messageOf(error);
-        if (error instanceof HttpError && error.status === 401) {
-          keep("token", undefined);
-          location.reload();
-        }
+        if (error instanceof HttpError && error.status === 401) location.reload();
       }
       this.app.changed();
     }

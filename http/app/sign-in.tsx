@@ -17,8 +17,8 @@ export function SignIn({ enter, problem: first }: { enter(token: string): Promis
       <h1>{t({ en: "Sign in to Tiller", zh: "登录 Tiller" })}</h1>
       <p>
         {t({
-          en: "Run “tiller web” in a terminal, or paste the server's token. It is in the file server-token in ~/.tiller.",
-          zh: "在终端运行“tiller web”，或粘贴服务器的令牌。令牌在 ~/.tiller 下的 server-token 文件中。",
+          en: "Run “tiller web” in a terminal, or paste the token of “tiller serve”. It is in the file server-token in ~/.tiller.",
+          zh: "在终端运行“tiller web”，或粘贴“tiller serve”的令牌。令牌在 ~/.tiller 下的 server-token 文件中。",
         })}
       </p>
       <form class="row" onSubmit={submit}>

@@ -8,7 +8,8 @@ export interface Draft {
 
 /** What the browser keeps between visits. */
 interface Stored {
-  token: string;
+  /** Stands in for the token, until the server stops. */
+  pass: string;
   session: string;
   panel: string;
   theme: "light" | "dark";
@@ -31,4 +32,9 @@ export function recall<Key extends keyof Stored>(key: Key): Stored[Key] | undefi
 export function keep<Key extends keyof Stored>(key: Key, value: Stored[Key] | undefined): void {
   if (value === undefined) localStorage.removeItem(PREFIX + key);
   else localStorage.setItem(PREFIX + key, JSON.stringify(value));
+}
+
+/** Hears when another tab changes the value. */
+export function onKept(key: keyof Stored, listener: () => void): void {
+  addEventListener("storage", (event) => [PREFIX + key, null].includes(event.key) && listener());
 }

@@ -103,7 +103,10 @@ test("more sessions and tabs than the browser has connections all go on, and one
 });
 
 test("a reload and a server restart in the middle of a reply lose neither the session nor the draft", async () => {
-  const model = await serveScript([{ text: "word ".repeat(5000), chunk: 5, paceMs: 30 }, say("Back again.")]);
+  const model = await serveScript([
+    { text: `First ${"word ".repeat(5000)}`, chunk: 5, paceMs: 30 },
+    say("Back again."),
+  ]);
   const project = makeProject();
   const web = await startWeb(project, model.env);
   const page = await visit(web.link);
@@ -111,12 +114,14 @@ test("a reload and a server restart in the middle of a reply lose neither the se
   await shown(page, "word word");
   await page.locator("#message").fill("Carry on");
   await page.reload();
-  await shown(page, "word word");
+  await shown(page, "First word word");
   expect(await page.locator("#message").inputValue()).toBe("Carry on");
 
   web.child.kill("SIGKILL");
   await shown(page, "Reconnecting");
-  await startWeb(project, model.env, "--port", new URL(web.url).port);
+  const { link } = await startWeb(project, model.env, "--port", new URL(web.url).port);
+  await shown(page, "Sign in to Tiller");
+  await (await page.context().newPage()).goto(link);
   await shown(page, "Interrupted", ".result");
   await page.locator("#message").press("Enter");
   await shown(page, "Back again.");

@@ -25,10 +25,11 @@ export function checkHostAndOrigin(context: ServerContext): MiddlewareHandler {
   };
 }
 
-export function checkToken({ token }: ServerContext): MiddlewareHandler {
+/** Lets in whoever has one of `secrets`. */
+export function checkToken(...secrets: string[]): MiddlewareHandler {
   return async (http, next) => {
     const given = /^bearer +(\S+)$/i.exec(http.req.header("authorization") ?? "")?.[1];
-    if (given && (await timingSafeEqual(token, given))) return next();
+    for (const secret of secrets) if (given && (await timingSafeEqual(secret, given))) return next();
     throw new HttpError(
       401,
       "forbidden",

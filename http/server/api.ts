@@ -75,14 +75,14 @@ export interface Api {
   endWaiting(): void;
 }
 
-export function createApi(gateway: Gateway): Api {
+export function createApi(gateway: Gateway, pass: string): Api {
   const { context } = gateway;
   const routes = [...serverRoutes, ...appRoutes, ...taskRoutes, ...protocolRoutes()];
   const waiting = new Set<AbortController>();
   const app = new Hono().onError(answerFailure).use(logRequests(context), checkHostAndOrigin(context));
   if (context.origins.length > 0)
     app.use(cors({ origin: [...context.origins], exposeHeaders: ["location", "retry-after"] }));
-  app.use("/v1/*", checkToken(context)).post("/v1/*", refuseLargeBody(context));
+  app.use("/v1/*", checkToken(context.token, pass)).post("/v1/*", refuseLargeBody(context));
 
   async function answer(route: Route, http: Context): Promise<Response> {
     const controller = new AbortController();

@@ -9,7 +9,7 @@ test("folders are listed within the roots alone", async () => {
   expect(await (await get("/v1/folders")).json()).toEqual({ path: project.root, folders: ["a", "b"] });
   expect(await (await get("/v1/folders?path=a")).json()).toMatchObject({ parent: project.root });
   expect((await get("/v1/folders?path=..")).status).toBe(403);
-  expect((await get("/v1/folders?path=file")).status).toBe(422);
+  expect((await get("/v1/folders?path=file")).status).toBe(404);
 });
 
 test("a terminal needs the token, the privilege, no cap and a served folder", async () => {

@@ -44,8 +44,8 @@ test("every failure has one shape, and the log has one line a request with no se
     [413, "1000 items", () => post("/v1/prompt", { prompt: "Go", deny: Array(1001).fill(1) })],
     [413, "64 levels", () => raw("[".repeat(4000) + "]".repeat(4000))],
     [422, "mcpServers", () => post("/v1/sessions", { mcpServers: { empty: {} } })],
-    [422, "not a folder", () => post("/v1/sessions", { cwd: "missing" })],
-    [422, "NUL", () => post("/v1/sessions", { cwd: "a\0b" })],
+    [404, "not a folder", () => post("/v1/sessions", { cwd: "missing" })],
+    [404, "NUL", () => post("/v1/sessions", { cwd: "a\0b" })],
   ];
   for (const [status, words, send] of cases) {
     const reply = await send();

@@ -2,6 +2,7 @@ import { TillerError } from "@tiller/runtime/support/errors";
 import type { Hono } from "hono";
 import { compress } from "hono/compress";
 import { getMimeType } from "hono/utils/mime";
+import { checkToken } from "./access.ts";
 import type { ServerContext } from "./settings.ts";
 import { redeem } from "./sign-in.ts";
 
@@ -23,7 +24,7 @@ const APP_POLICY = [
 const TERMINAL_POLICY = "default-src 'none'; style-src 'self' 'unsafe-inline'; frame-ancestors 'self'";
 
 /** The web app's files, which hold no secret, and its way in. */
-export function servePages(app: Hono, context: ServerContext): void {
+export function servePages(app: Hono, context: ServerContext, pass: string): void {
   const { files, system } = context.host;
   app.on("GET", ["/", "/app/:name{[\\w-]+\\.\\w+}"], compress(), async (http) => {
     const name = http.req.param("name") ?? "index.html";
@@ -36,8 +37,9 @@ export function servePages(app: Hono, context: ServerContext): void {
     if (name.startsWith("chunk-")) http.header("cache-control", "max-age=31536000, immutable");
     return http.body(bytes);
   });
+  app.post("/sign-in/token", checkToken(context.token), (http) => http.json({ pass }));
   app.post("/sign-in", async (http) => {
-    if (await redeem(context, http.req.header("tiller-code") ?? "")) return http.json({ token: context.token });
+    if (await redeem(context, http.req.header("tiller-code") ?? "")) return http.json({ pass });
     throw new TillerError("forbidden", "This link has been used or has expired. Run `tiller web` for a new one.");
   });
 }

@@ -39,10 +39,10 @@ export class Roots {
 
   async resolve(path: string, base: string): Promise<string> {
     const { files, system } = this.#context.host;
-    if (path.includes("\0")) throw new TillerError("usage", "A path cannot hold a NUL character.");
+    if (path.includes("\0")) throw new TillerError("not_found", "A path cannot hold a NUL character.");
     return files.realPath(absolutePath(path, base, system.homeDirectory)).catch((error) => {
       if (!BAD_PATH_CODES.includes(codeOf(error) ?? "")) throw error;
-      throw new TillerError("usage", `That path cannot be used: ${messageOf(error)}`);
+      throw new TillerError("not_found", `That path cannot be used: ${messageOf(error)}`);
     });
   }
 

@@ -1,4 +1,5 @@
 import { TillerError } from "@tiller/runtime/support/errors";
+import { randomId } from "@tiller/runtime/support/ids";
 import { createApi } from "./api.ts";
 import { Gateway } from "./gateway.ts";
 import { listen } from "./listen.ts";
@@ -21,8 +22,10 @@ export async function startServer(context: ServerContext): Promise<Server> {
   }
   const gateway = new Gateway(context);
   const { sessions } = gateway;
-  const { app, endWaiting } = createApi(gateway);
-  servePages(app, context);
+  // Whatever listens on this port next can read what a browser has stored, so browsers get a secret that ends with us.
+  const pass = randomId(32);
+  const { app, endWaiting } = createApi(gateway, pass);
+  servePages(app, context, pass);
   const listener = await listen(context, app.fetch).catch((error) => {
     sessions.stopSweeping();
     throw error;

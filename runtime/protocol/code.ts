@@ -45,7 +45,7 @@ const project = z.object({
 const scoped = project.extend({ folder: z.string().optional().describe("Only results beneath it") });
 export type CodeTarget = z.infer<typeof scoped>;
 const limit = z.int().positive().optional();
-const access = { query: true, remote: { fields: { session: "session" } } } as const;
+const access = { query: true, remote: { fields: { session: "session", folder: "folders" } } } as const;
 
 export const indexCommands = {
   code_search: {

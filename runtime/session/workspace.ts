@@ -17,7 +17,7 @@ export async function findRoot({ files }: Host, cwd: string): Promise<string> {
 export async function existingFolder({ files, system }: Host, path: string, base: string): Promise<string> {
   const folder = await files.realPath(absolutePath(path, base, system.homeDirectory));
   if ((await files.info(folder))?.kind === "directory") return folder;
-  throw new TillerError("usage", `${path} is not a folder. Check the path, or create the folder first.`);
+  throw new TillerError("not_found", `${path} is not a folder. Check the path, or create the folder first.`);
 }
 
 export async function requireFolder({ files }: Host, folder: string): Promise<void> {

@@ -4,20 +4,29 @@ import type { Host } from "@tiller/runtime/ports/host";
 import { encode } from "@tiller/runtime/support/text";
 import { startHelper } from "./programs.ts";
 
-/** Answers each path with the file's text, a NUL, which no table holds, and the status. */
-const READER = `echo ready; while read -r path; do cat "$path"; printf '\\0%.1s' $?; done`;
+/**
+ * Answers each path with the file's text, a NUL, which no table holds, and the status. bash reads it without starting
+ * a program, and ends lines with a unit separator, since it would make one write for each newline.
+ */
+const READER = `echo ready; while read -r path; do
+  if [ "$BASH" ]; then mapfile -t lines <"$path" && printf '%s\\37' "\${lines[@]}"; else cat "$path"; fi
+  printf '\\0%.1s' $?
+done`;
 
 type Read = (path: string) => Promise<string | undefined>;
 
 /** Deno opens /proc only with every permission, and starting a program for each command would double a step's cost. */
 async function startReader(host: Host): Promise<Read> {
   const waiting: ((text: string | undefined) => void)[] = [];
+  const shell = existsSync("/bin/bash") ? ["/bin/bash", "--norc"] : ["/bin/sh"];
   let received = Buffer.alloc(0);
-  const { child } = await startHelper(host, ["/bin/sh", "-c", READER], (bytes) => {
+  const { child } = await startHelper(host, [...shell, "-c", READER], (bytes) => {
     received = Buffer.concat([received, bytes]);
     for (let end = received.indexOf(0); end >= 0 && end + 1 < received.length; end = received.indexOf(0)) {
       waiting.shift()?.(
-        received.toString("latin1", end + 1, end + 2) === "0" ? received.toString("utf8", 0, end) : undefined,
+        received.toString("latin1", end + 1, end + 2) === "0"
+          ? received.toString("utf8", 0, end).replaceAll("\x1f", "\n")
+          : undefined,
       );
       received = received.subarray(end + 2);
     }

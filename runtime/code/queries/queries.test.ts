@@ -177,5 +177,5 @@ test("source outranks any number of tests that hold the word more often, and no 
 test("a request for a folder that is not there says so", async () => {
   const project = makeProject();
   const asked = clientFor(project).request({ type: "code_map", cwd: `${project.root}/missing` });
-  await expect(asked).rejects.toMatchObject({ code: "usage", message: expect.stringContaining("is not a folder") });
+  await expect(asked).rejects.toMatchObject({ code: "not_found", message: expect.stringContaining("is not a folder") });
 });
