@@ -2,9 +2,11 @@ import { hiddenFromModel } from "../../policy/hidden.ts";
 import type { FileInfo, Files } from "../../ports/files.ts";
 import { locate } from "../../session/locations.ts";
 import type { Session } from "../../session/session.ts";
+import { rootHolding } from "../../session/workspace.ts";
 import { codeOf, messageOf, TillerError, unlessUnreachable } from "../../support/errors.ts";
 import { basename, dirname, join } from "../../support/path-syntax.ts";
 import { displayPath } from "../../support/paths.ts";
+import { firstFew } from "../../support/text.ts";
 import { ToolError } from "../tool.ts";
 
 /** What a path in a call leads to. */
@@ -17,6 +19,7 @@ export interface Target {
 }
 
 const MOST_NAMES_COMPARED = 20;
+const MOST_NAMES_SHOWN = 15;
 
 const FORBIDDEN = "is read-only, or its owner does not allow this. Leave its permissions alone and tell the user";
 const UNDER_A_FILE = "has a file where a folder should be. Choose another path";
@@ -104,11 +107,25 @@ export async function refuseInventedRoot(session: Session, path: string): Promis
   throw new ToolError("not_found", `${top} does not exist. Did you mean ${shown}?`);
 }
 
+/** What the nearest folder of the workspace holds, so that the next path need not be a guess too. */
+async function nearestListing(session: Session, real: string): Promise<string> {
+  const folder = dirname(real);
+  if (folder === real || !rootHolding(session.workspace, folder)) return "";
+  const entries = await unlessUnreachable(session.host.files.list(folder));
+  if (!entries) return nearestListing(session, folder);
+  const hidden = await hiddenFromModel(session);
+  const names = entries
+    .filter(({ name }) => !name.startsWith(".") && !hidden(join(folder, name)))
+    .map(({ name, kind }) => displayPath(join(folder, name), session.workspace) + (kind === "directory" ? "/" : ""));
+  return names.length > 0 ? ` Nearby: ${firstFew(names.sort(), MOST_NAMES_SHOWN).join(", ")}` : "";
+}
+
 export async function notFound(session: Session, { path, real, shown }: Target): Promise<ToolError> {
   const alike = (await lookAlike(session.host.files, path)) ?? (await sameEnding(session, path));
-  let advice = "Check the path.";
+  let advice: string;
   if (alike === path) advice = `It is a link to the missing ${displayPath(real, session.workspace)}.`;
   else if (alike) advice = `Did you mean ${spelled(displayPath(alike, session.workspace))}?`;
+  else advice = `Check the path.${await nearestListing(session, real)}`;
   return new ToolError("not_found", `${shown} does not exist. ${advice}`);
 }
 

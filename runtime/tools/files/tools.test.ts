@@ -259,6 +259,11 @@ test("an invented path is answered with the real one, and nobody is asked to app
       read("app/src/a.js"),
       read("app/private.js"),
     ),
-  ).toEqual([has('mean "src/a.js"'), has('mean "src/a.js"'), has('mean "src/a.js"'), has("Check the path")]);
+  ).toEqual([
+    has('mean "src/a.js"'),
+    has('mean "src/a.js"'),
+    has('mean "src/a.js"'),
+    "app/private.js does not exist. Check the path. Nearby: src/",
+  ]);
   expect(agent.all("approval_requested")).toEqual([]);
 });
