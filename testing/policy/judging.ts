@@ -32,7 +32,11 @@ export type Setup = Partial<
 >;
 
 export function scopeFor({ allow = [], ask = [], deny = [], linked = [], at = root }: Setup) {
-  const host = { files: nodeFiles, env: {}, system: { homeDirectory: home, tempDirectory: `${base}/tmp` } } as Host;
+  const host = {
+    files: nodeFiles,
+    env: {},
+    system: { platform: "linux", homeDirectory: home, tempDirectory: `${base}/tmp` },
+  } as Host;
   const setting = { host, workspace: { cwd: at, root: at, linked }, home: `${home}/.tiller` };
   return buildScope(setting, [`${home}/.tiller/sessions/s/output`], { allow, ask, deny });
 }
