@@ -201,3 +201,10 @@ test("the ledger's total is the sum of turns, a sub-agent and a compaction", asy
   expect((await agent.client.request({ type: "usage" })).total).toMatchObject({ requests: 4, cachedTokens: 400, cost });
   expect((await agent.send({ type: "status" })).usage).toMatchObject({ requests: 4, cost });
 });
+
+test("a tag is ignored where no model has any", async () => {
+  const script = [delegate({ task: "Look.", role: "scout", tag: "made-up" }), say("Found it."), say("Done.")];
+  const agent = await startAgent({ script });
+  await agent.run();
+  expect(agent.model.requests[2].results[0].text).toContain("Found it.");
+});

@@ -89,16 +89,13 @@ function tagsOf({ models }: Config): string[] {
   return [...new Set(Object.values(models).flatMap(({ tags = [] }) => tags))];
 }
 
-/** The first model that carries the tag. */
-export function modelTagged(config: Config, tag: string): string {
+/** The first model that carries the tag. Where no model has any, a tag is only a label that the caller made up. */
+export function modelTagged(config: Config, tag: string): string | undefined {
   const carries = (tags: string[] = []): boolean => tags.some((own) => own.toLowerCase() === tag.toLowerCase());
   const name = Object.entries(config.models).find(([, { tags }]) => carries(tags))?.[0];
-  if (name) return name;
   const known = tagsOf(config).join(", ");
-  throw new TillerError(
-    "not_found",
-    `No model has the tag "${tag}". Leave it out${known && `, or use one of: ${known}`}.`,
-  );
+  if (name || !known) return name;
+  throw new TillerError("not_found", `No model has the tag "${tag}". Leave it out, or use one of: ${known}.`);
 }
 
 /** Tells the model what the `agent` tool's frozen description cannot, again whenever it has changed. */
