@@ -132,8 +132,12 @@ describe("the prompt", () => {
 
   test("takes all of a pipe that is slow to begin, when told to wait", async () => {
     const { env, requests } = await serveScript([say("Ok.")]);
-    const launcher = ["sh", "-c", '(sleep 2.5; echo early; sleep 0.1; echo late) | "$@"', "sh", process.execPath];
-    await runTiller(makeProject(), ["-p", "hi", "--wait-stdin"], { env, launcher });
+    const { child, done } = startTiller(makeProject(), ["-p", "hi", "--wait-stdin"], { env, stdin: true });
+    // A run that does not wait takes as long as this one would to give up, however busy the machine is.
+    await headless([say("Ok.")], ["hi"], { stdin: true });
+    child.stdin.write("early\n");
+    child.stdin.end("late");
+    await done;
     expect(requests[0].prompts.at(-1)).toContain("hi\n\nearly\nlate");
   });
 

@@ -85,6 +85,7 @@ test("a torn last record and a damaged middle one cost only themselves, with a w
   await second.run("Second prompt.");
   await second.client.close();
   const third = await resume();
+  expect(project.read(path).split("\n")).toContain(JSON.stringify(second.all("notice")[0]));
   await third.run();
   expect(third.model.requests[0].raw).toMatch(/First prompt.*First answer.*Second prompt.*Second answer/);
 });
