@@ -83,3 +83,23 @@ test.each([
   await expect(chat.step()).rejects.toThrow(message);
   expect(chat.attempts.length).toBeLessThan(4);
 });
+
+test("a template that wants strict turns gets notes joined, and a reply between a result and the user", async () => {
+  const no = refusal("After the optional system message, conversation roles must alternate user and assistant", 500);
+  const speakers = ({ body }) =>
+    body.messages.filter(({ role, tool_calls }) => role === "user" || (role === "assistant" && !tool_calls));
+  const inTurn = (request) => speakers(request).every(({ role }, index) => (role === "user") === (index % 2 === 0));
+  const chat = await talk((request) => (inTurn(request) ? { calls: [{ name: "read", args: {} }] } : no), {
+    provider: "llama.cpp",
+  });
+  for (const text of ["first note", "second note"]) {
+    chat.messages.push({ role: "user", text }, { role: "user", text: "and more" });
+    await chat.step();
+  }
+  expect(chat.server.requests.map(inTurn)).toEqual([false, true, true]);
+  expect(speakers(chat.server.requests[2]).map(({ content }) => content)).toEqual([
+    expect.stringContaining("first note\n\nand more"),
+    "(pausing)",
+    "second note\n\nand more",
+  ]);
+});

@@ -60,6 +60,14 @@ const LESSONS: Lesson[] = [
     },
   },
   {
+    sign: /roles must alternate/i,
+    learn({ target: { traits, endpoint } }) {
+      if (traits.strictTurns || endpoint.protocol !== "chat") return undefined;
+      traits.strictTurns = true;
+      return "Joining messages to suit its template";
+    },
+  },
+  {
     // OpenRouter wants credit for the longest reply that the request allows.
     sign: /can only afford (\d+)/,
     learn({ target }, [, affordable]) {

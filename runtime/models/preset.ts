@@ -42,6 +42,8 @@ export interface Traits {
   eagerArguments?: boolean;
   /** Chat: wants `reasoning_content` on every assistant message, empty if there was none. */
   alwaysReasoningContent?: boolean;
+  /** Chat: refuses two user messages with no plain reply between them. */
+  strictTurns?: boolean;
   /** Chat: the `extra_content` to give a call that another model made. */
   foreignCallExtra?: Fields;
   /** Chat: is translated for Gemini, where a result names its tool and no text is empty. */

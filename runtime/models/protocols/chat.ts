@@ -14,6 +14,7 @@ import {
 } from "../wire/body.ts";
 import { type CreateProtocol, USUAL_OUTPUT } from "../wire/protocol.ts";
 import { type ChatReplay, chatReader } from "./chat-reader.ts";
+import { inTurns } from "./chat-turns.ts";
 import { openaiSdk } from "./openai-sdk.ts";
 
 const START = encode('"messages":[');
@@ -41,6 +42,10 @@ export const createProtocol: CreateProtocol = (host, target) => {
       const pieces: Uint8Array[] = [START];
       const add = (piece: Uint8Array): unknown => (pieces.length > 1 ? pieces.push(COMMA, piece) : pieces.push(piece));
       if (system) add(systemPiece(system));
+      if (traits.strictTurns) {
+        inTurns(history, (message) => members([wireMessage(traits, message, false)])).forEach(add);
+        return [...pieces, END_LIST];
+      }
       // A result holds only text, and nothing may come between results, so their images follow them all.
       let images: Uint8Array[] = [];
       history.forEach(({ fitted, piece }, index) => {
