@@ -48,5 +48,6 @@ test("/worktree begins a session on a branch of its own", async () => {
   const page = await visit((await startWeb(project, {})).link);
   await send(page, "/worktree ");
   await shown(page, "Working on branch tiller/");
+  await shown(page, /^tiller\/\w+$/, ".sidebar");
   expect(project.git("branch")).toContain("tiller/");
 });

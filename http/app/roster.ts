@@ -12,7 +12,10 @@ export function titleOf({ title }: Pick<SessionSummary, "title">): string {
   return title || t({ en: "New session", zh: "新会话" });
 }
 
+/** A worktree's folder is named by an id alone, so it goes by its branch. */
 export function folderName(path: string): string {
+  const worktree = /\/worktrees\/([\da-f]{12})$/.exec(path)?.[1];
+  if (worktree) return `tiller/${worktree}`;
   return path.split("/").findLast(Boolean) ?? path;
 }
 
