@@ -8,7 +8,7 @@ export type Sample = Record<string, string | { base64: string }>;
 const BASE = "{base}";
 
 /** What Tiller rebuilds when it is missing, or keeps only while a process lives. */
-const DERIVED = /\/(cache|locks|\.git)\/|\/(session-index\.json|usage\.sqlite|outline\.jsonl|report\.\w+)$/;
+const DERIVED = /\/(cache|locks|\.git)\/|\/(session-index\.json|usage\.(sqlite|stamp)|outline\.jsonl|report\.\w+)$/;
 
 export function takeSample(base: string): Sample {
   const paths = readdirSync(base, { recursive: true, encoding: "utf8" })
