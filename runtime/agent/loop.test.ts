@@ -126,14 +126,16 @@ describe("limits", () => {
 
   const written = '{"name": "read", "arguments": {"path": "a.txt"}}';
 
-  test.each([written, `\`\`\`json\n${written}\n\`\`\``, `Let me look.\n<tool_call>\n${written}`])(
-    "a call written as text is not taken for a finished task: %#",
-    async (text) => {
-      const agent = await startAgent({ script: () => say(text) });
-      expect(await agent.run()).toMatchObject({ status: "failed", reason: expect.stringContaining("calls as text") });
-      expect(agent.model.requests[1].prompts.at(-1)).toContain("did not run");
-    },
-  );
+  test.each([
+    written,
+    `<a>\n<a>\n${written}`,
+    `\`\`\`json\n${written}\n\`\`\``,
+    `Let me look.\n<tool_call>\n${written}`,
+  ])("a call written as text is not taken for a finished task: %#", async (text) => {
+    const agent = await startAgent({ script: () => say(text) });
+    expect(await agent.run()).toMatchObject({ status: "failed", reason: expect.stringContaining("calls as text") });
+    expect(agent.model.requests[1].prompts.at(-1)).toContain("did not run");
+  });
 
   test.each([`A call looks like ${written}.`, written.replace("read", "get_weather")])(
     "an answer may show a call: %#",

@@ -7,9 +7,9 @@ import { type Seams, type Turn, TurnStopped } from "./loop.ts";
 const MOST_IN_A_ROW = 3;
 const MOST_PAUSES = 10;
 
-/** At the start of the reply, bare or in a tag or fence; or after the usual tag, anywhere. */
+/** At the start of the reply, bare or in tags or a fence; or after the usual tag, anywhere. */
 const WRITTEN_CALL =
-  /(?:^\s*(?:<\w+>\s*|```\w*\s*)?|<tool_call>\s*)\{\s*"name"\s*:\s*"(\w+)"\s*,\s*"(?:arguments|parameters)"/;
+  /(?:^\s*(?:<\w+>\s*|```\w*\s*){0,5}|<tool_call>\s*)\{\s*"name"\s*:\s*"(\w+)"\s*,\s*"(?:arguments|parameters)"/;
 
 const NOTES = {
   length: "Your reply hit the output limit. Go on from where it stopped, in smaller pieces.",
