@@ -33,10 +33,19 @@ interface Bracket {
   finish(): Promise<Edit[]>;
 }
 
-/** Covers the entry that an effect touches, from the first folder that would be made for it. */
-async function treeFor({ host: { files } }: Session, kind: "write" | "replace", path: string): Promise<TreeSpec> {
-  const target =
-    kind === "write" ? await files.realPath(path) : childOf(await files.realPath(parentOf(path)), nameOf(path));
+/** The entries that the effects change. A write follows a link, and a replacement takes the link itself. */
+async function targetsOf({ host: { files } }: Session, effects: readonly Effect[]): Promise<string[]> {
+  const targets: string[] = [];
+  for (const effect of effects) {
+    if (effect.kind === "write") targets.push(await files.realPath(effect.path));
+    if (effect.kind === "replace")
+      targets.push(childOf(await files.realPath(parentOf(effect.path)), nameOf(effect.path)));
+  }
+  return targets;
+}
+
+/** Covers an entry, from the first folder that would be made for it. */
+async function treeFor({ host: { files } }: Session, target: string): Promise<TreeSpec> {
   let root = target;
   for (const folder of ancestorsOf(target)) {
     if (await files.info(folder)) break;
@@ -45,11 +54,10 @@ async function treeFor({ host: { files } }: Session, kind: "write" | "replace", 
   return { key: TEMPORARY + root, root, shape: "path", target };
 }
 
-async function openPaths(store: Store, effects: readonly Effect[]): Promise<Bracket> {
+async function openPaths(store: Store, targets: readonly string[]): Promise<Bracket> {
   const specs = new Map<string, TreeSpec>();
-  for (const effect of effects) {
-    if (effect.kind !== "write" && effect.kind !== "replace") continue;
-    const spec = await treeFor(store.session, effect.kind, effect.path);
+  for (const target of targets) {
+    const spec = await treeFor(store.session, target);
     specs.set(spec.key, spec);
   }
   const all = Array.from(specs.values(), (spec) => new Snapshots(store, spec));
@@ -80,14 +88,14 @@ async function openFolders(store: Store, text: string, signal: AbortSignal): Pro
 /** A named file is covered by itself too, since the folders' snapshots may skip it. */
 async function open(
   store: Store,
-  effects: readonly Effect[],
+  targets: readonly string[],
   text: string | undefined,
   signal: AbortSignal,
 ): Promise<Bracket> {
-  if (text === undefined) return openPaths(store, effects);
+  if (text === undefined) return openPaths(store, targets);
   const folders = await openFolders(store, text, signal);
-  if (!effects.some(({ kind }) => kind === "write" || kind === "replace")) return folders;
-  const paths = await openPaths(store, effects);
+  if (targets.length === 0) return folders;
+  const paths = await openPaths(store, targets);
   const finish = async (): Promise<Edit[]> => [...(await folders.finish()), ...(await paths.finish())];
   return { ...folders, all: [...folders.all, ...paths.all], finish };
 }
@@ -107,8 +115,9 @@ async function begin(
   try {
     await store.reversing;
     await store.catchUp();
-    await lockFiles(store, call.effects, locks, signal);
-    const opening = open(store, call.effects, text && redact(text), signal);
+    const targets = await targetsOf(session, call.effects);
+    await lockFiles(store, targets, locks, signal);
+    const opening = open(store, targets, text && redact(text), signal);
     const opened = await unlessAborted(opening, signal);
     const intent: Call = {
       type: "call",

@@ -2,7 +2,7 @@ import type { Blob, Checkpoints, Pause } from "../ports/checkpoints.ts";
 import { OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Session } from "../session/session.ts";
 import { trustedPath } from "../session/trusted-path.ts";
-import { type Release, tryLock } from "../support/lock.ts";
+import { heldTooLong, LOCK_PATIENCE_MS, type Release, tryLock } from "../support/lock.ts";
 import { decode, encode } from "../support/text.ts";
 import { recoverChanges } from "./recover.ts";
 
@@ -100,9 +100,13 @@ export class Store {
 
   async lock(name: string, signal: AbortSignal): Promise<Release> {
     const { host } = this.session;
+    const folder = `${this.directory}/${name}`;
+    // Without leave to run programs, a holder that was killed cannot be told from one at work.
+    const deadline = host.grants.run ? Infinity : host.clock.now() + LOCK_PATIENCE_MS;
     for (;;) {
-      const release = await tryLock(host, `${this.directory}/${name}`, 0);
+      const release = await tryLock(host, folder, 0);
       if (release) return release;
+      if (host.clock.now() > deadline) throw await heldTooLong(host, folder);
       await host.clock.sleep(1 + Math.random() * LOCK_RETRY_MS, signal);
     }
   }

@@ -1,9 +1,21 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, readlinkSync, statSync, truncateSync } from "node:fs";
-import { startAgent } from "@tiller/testing/agent";
-import { bash, edit, runSteps, treeOf } from "@tiller/testing/changes/steps";
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
+import { startAgent, toolResults } from "@tiller/testing/agent";
+import { bash, edit, runSteps, startStepped, treeOf } from "@tiller/testing/changes/steps";
 import { makeProject } from "@tiller/testing/project";
 import { call } from "@tiller/testing/script";
 import { expect, test } from "vitest";
+import { UNKNOWN_IDENTITY } from "../ports/processes.ts";
 
 const summary = ({ changes }) => changes.map(({ kind, from, path }) => [kind, from, path].filter(Boolean).join(" "));
 
@@ -210,4 +222,34 @@ test("a call is not run when no checkpoint can be taken", async () => {
   const { agent } = await runSteps({ project }, [bash("rm a")]);
   expect(project.read("a")).toBe("a");
   expect(agent.model.requests.at(-1).results.at(-1).text).toContain("no checkpoint could be taken");
+});
+
+test("a link that leads to itself can be deleted, and comes back on undo", async () => {
+  const project = makeProject({});
+  symlinkSync("loop", `${project.root}/loop`);
+  const { agent, result } = await runSteps({ project }, [
+    call("use_tool", { name: "delete", input: { path: "loop" } }),
+  ]);
+  expect(summary(result)).toEqual(["deleted loop"]);
+  await agent.send({ type: "undo" });
+  expect(readlinkSync(`${project.root}/loop`)).toBe("loop");
+});
+
+test("where no process can be looked up, a killed edit's lock is named and not waited on for ever", async () => {
+  const agent = await startStepped({ files: { f: "a\n" } });
+  await agent.steps(edit("f", "a", "b"));
+  const { host, project } = agent;
+  const locks = `${project.tillerHome}/checkpoints/v1/files`;
+  const lock = `${locks}/${readdirSync(locks)[0]}`;
+  writeFileSync(`${lock}/99999999_${UNKNOWN_IDENTITY}_0`, "");
+  host.grants = { ...host.grants, run: false };
+  host.processes = { ...host.processes, identify: async () => UNKNOWN_IDENTITY };
+  const { clock } = host;
+  let skipped = 0;
+  const sleep = (ms, signal) => clock.sleep(ms, signal).then(() => void (skipped += 10_000));
+  host.clock = { ...clock, now: () => Date.now() + skipped, sleep };
+
+  await agent.steps(edit("f", "b", "c"));
+  expect(toolResults(agent).at(-1)).toContain(`has held ${lock} for too long`);
+  expect(project.read("f")).toBe("b\n");
 });

@@ -87,10 +87,17 @@ describe("rules", () => {
     ["git push", "git push -f"],
     ["git push", "git push --no-force origin +main"],
     ["git stash", "git stash clear"],
+    ["git -c http.version=HTTP/1.1 push", "git -c http.version=HTTP/1.1 push --force"],
+    ["git --work-tree=. reset", "git --work-tree=. reset --hard"],
   ])("always allowing %s does not allow %s", async (mild, destructive) => {
     const allow = (await command(mild)).rules;
     expect(await outcome(mild, { allow })).toBe("run");
     expect(await outcome(destructive, { ...yolo, allow })).toBe("ask");
+  });
+
+  test("a rule that stops short of the subcommand allows no destructive one", async () => {
+    const setup = { ...yolo, allow: ["bash(git -C sub)"] };
+    expect(await outcome("git -C sub push --force", setup)).toBe("ask");
   });
 
   test.each(["", "bash(git push", "bash()", "bash(a && b)", "bash(a 'b)", "bash(git *x)", "todo(x)", "read(!a)"])(

@@ -77,7 +77,7 @@ function ruleConcerns(scope: Scope, { analysis, network, unsandboxed }: CommandF
     });
 }
 
-/** The destructive git commands that no rule allows. A rule must name more than git itself. */
+/** The destructive git commands that no rule allows. A rule must name the subcommand. */
 export function unallowedDangers({ allow }: Scope, { invocations }: Analysis): Invocation[] {
   return invocations.filter((part) => {
     const { danger } = part;
@@ -86,7 +86,7 @@ export function unallowedDangers({ allow }: Scope, { invocations }: Analysis): I
     return !allow.some(
       ({ name, words = [] }) =>
         COMMAND_RULES.includes(name) &&
-        words.length > 1 &&
+        words.some(({ text }) => text === danger.identity[0]) &&
         !words.some(({ text }) => MILD_OPTIONS.includes(text)) &&
         allows(words, plain),
     );
@@ -167,7 +167,6 @@ function reachConcerns(scope: Scope, facts: CommandFacts, acting: Invocation[]):
 
 export function judgeCommand(scope: Scope, facts: CommandFacts): Concern[] {
   const { analysis, sandbox } = facts;
-
   const wholeHome = rootHolding(scope.workspace, scope.userHome) !== undefined;
   // Unconfined, any command can reach the network and the rest of the machine.
   const column: Column = wholeHome ? "person" : sandbox === "on" ? "command" : "reach";

@@ -9,7 +9,7 @@ import { mayBeRunning } from "./liveness.ts";
 
 export type Release = () => Promise<void>;
 
-const PATIENCE_MS = 30_000;
+export const LOCK_PATIENCE_MS = 30_000;
 
 /** The ids of the live processes that claim the lock, apart from the claim named `own`. */
 export async function lockHolders(host: Host, folder: string, own?: string): Promise<number[]> {
@@ -40,20 +40,22 @@ export async function tryLock(host: Host, folder: string, patienceMs: number): P
   }
 }
 
+export async function heldTooLong(host: Host, folder: string): Promise<TillerError> {
+  const holders = (await lockHolders(host, folder)).join(", ");
+  return new TillerError(
+    "busy",
+    `Process ${holders} has held ${folder} for too long. Wait for it, or remove that folder if the process is gone.`,
+  );
+}
+
 export async function withLock<T>(
   host: Host,
   folder: string,
   work: () => Promise<T>,
-  patienceMs = PATIENCE_MS,
+  patienceMs = LOCK_PATIENCE_MS,
 ): Promise<T> {
   const release = await tryLock(host, folder, patienceMs);
-  if (!release) {
-    const holders = (await lockHolders(host, folder)).join(", ");
-    throw new TillerError(
-      "busy",
-      `Process ${holders} has held ${folder} for too long. Wait for it, or remove that folder if the process is gone.`,
-    );
-  }
+  if (!release) throw await heldTooLong(host, folder);
   try {
     return await work();
   } finally {

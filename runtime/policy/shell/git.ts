@@ -120,7 +120,9 @@ export function gitBehaviour(args: Arg[]): Behaviour {
   const reading = READING.includes(subcommand) || (SOMETIMES_READING.get(subcommand)?.(parsed) ?? false);
   const readOnly = reading && plain && outputs.length === 0 && args.every(({ exact }) => exact);
   const danger = reading ? undefined : dangerOf(subcommand, parsed);
-  const identity = danger?.identity ?? mildIdentity(subcommand, parsed);
+  const leading = plain ? [] : args.slice(0, args.length - global.operands.length);
+  const own = danger ? plain && danger.identity : mildIdentity(subcommand, parsed);
+  const identity = own && leading.every(({ exact }) => exact) && [...textsOf(leading), ...own];
   const folders = valuesOf(global, "-C");
   // `git show HEAD:path` prints the file as surely as cat does.
   const named = /^(?:diff|blame|show|log|cat-file)$/.test(subcommand)
@@ -132,7 +134,7 @@ export function gitBehaviour(args: Arg[]): Behaviour {
     folder: folders.length > 1 ? { text: textsOf(folders).join("/"), exact: false, glob: false } : folders[0],
     paths: [...reads(named), ...overwrites(outputs)],
     danger,
-    ...(identity && plain && { identity }),
+    ...(identity && { identity }),
     doubt: runsProgram ? "It has git run another program." : undefined,
   };
 }
