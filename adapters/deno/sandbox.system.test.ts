@@ -72,6 +72,20 @@ test("a socket that the host opens between two commands is covered for the secon
   expect(finished(run).map(({ text }) => text.trim())).toEqual(["first", "covered"]);
 });
 
+test.each(["bubblewrap", "landlock"])(
+  "%s: a host socket in /dev, where Deno cannot look, is out of reach and stops no command",
+  async (backend) => {
+    const project = makeProject({ "../home/.tiller/config.toml": `[sandbox]\nbackend = "${backend}"\n` });
+    const socket = `/dev/shm/tiller-${crypto.randomUUID()}.sock`;
+    const server = createServer();
+    onTestFinished(() => void server.close());
+    await once(server.listen(socket), "listening");
+    const command = `test -S ${socket} && echo open || echo covered`;
+    const run = await runUnder("full", project, TASK, [call("bash", { command }), say("Done.")]);
+    expect(finished(run)[0].text.trim()).toBe("covered");
+  },
+);
+
 test("what a command planted is put back after Tiller is killed", async () => {
   const project = makeProject({ "plant.sh": "mkdir .tiller; echo x >.tiller/config.toml; sleep 300" });
   const running = runUnder("full", project, TASK, [call("bash", { command: "sh plant.sh" })]);

@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 import { runTiller, startTiller } from "@tiller/testing/cli";
 import { makeProject } from "@tiller/testing/project";
 import { PATIENTLY, sandboxed, uniqueSleep } from "@tiller/testing/sandbox/sandboxed";
@@ -94,3 +95,10 @@ test.each(["bubblewrap", "landlock"])(
     expect(output).toBe("3\n/dev/pts/0\r\n");
   },
 );
+
+test.each(["bubblewrap", "landlock"])("%s: a hidden file may be a link to /dev/null", async (backend) => {
+  const { project, run } = await sandboxed(backend);
+  symlinkSync("/dev/null", `${project.root}/../home/.netrc`);
+
+  expect(await run("echo lost > /dev/null && cat <(echo shown)")).toMatchObject({ code: 0, output: "shown\n" });
+});

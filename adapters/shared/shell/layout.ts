@@ -28,6 +28,8 @@ function reached<Found>(lookUp: () => Found): Found | undefined {
     return lookUp();
   } catch (error) {
     if (UNREACHABLE.has(codeOf(error) ?? "")) return undefined;
+    // Deno refuses to look in /dev and /proc, and each sandbox has its own of those.
+    if (error instanceof Error && error.name === "NotCapable") return undefined;
     throw error;
   }
 }
@@ -37,7 +39,8 @@ const realPath = (path: string): string | undefined => reached(() => realpathSyn
 function rulesFor(kind: Rule["kind"], paths: readonly string[], resolve = true): Rule[] {
   return paths.flatMap((given) => {
     const stats = reached(() => statSync(given, { throwIfNoEntry: false }));
-    if (!stats) return [];
+    // A file may be a link to /dev/null, and covering that would take it from every command.
+    if (!stats || stats.isCharacterDevice()) return [];
     const path = (resolve && realPath(given)) || given;
     return [{ kind, path, directory: stats.isDirectory(), identity: `${stats.ino}.${stats.birthtimeMs}` }];
   });

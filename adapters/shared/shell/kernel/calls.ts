@@ -20,6 +20,7 @@ const NUMBERS = {
   mount: [165, 40],
   openat: [257, 56],
   mkdirat: [258, 34],
+  symlinkat: [266, 36],
   open_tree: [428, 428],
   move_mount: [429, 429],
   mount_setattr: [442, 442],

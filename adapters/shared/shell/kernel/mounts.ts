@@ -51,18 +51,34 @@ function makeMountPoint(path: string, directory: boolean): void {
   else call("close", call("openat", AT_FDCWD, path, O_CREAT_EXCL | O_CLOEXEC, 0o666));
 }
 
-/** Needs a mount namespace of its own, and to be the first process of its own process namespace. */
-export function applyMounts(rules: readonly Rule[], temp: string): void {
-  const sources = rules.map((rule) => sourceOf(rule, temp));
-  // A read-only mount does not stop a write to a disk or a terminal, so only the harmless devices stay.
-  const devices = DEVICES.filter(exists).map((path) => ({ path, tree: detached(path) }));
-  call("mount_setattr", AT_FDCWD, "/", AT_RECURSIVE, words(READ_ONLY | NO_DEVICES, 0, 0, 0), 32);
-  call("mount", "devpts", "/dev/pts", "devpts", 0, "newinstance,ptmxmode=0666,mode=0620");
-  for (const { path, tree } of [...devices, { path: "/dev/ptmx", tree: detached("/dev/pts/ptmx") }]) {
+const DEVICE_LINKS = {
+  ptmx: "pts/ptmx",
+  fd: "/proc/self/fd",
+  stdin: "fd/0",
+  stdout: "fd/1",
+  stderr: "fd/2",
+};
+
+/** A read-only mount does not shut a disk, a terminal or a socket, so /dev holds only the harmless devices. */
+function replaceDevices(devices: readonly { path: string; tree: number }[]): void {
+  mountEmpty("/dev");
+  for (const { path, tree } of devices) {
+    makeMountPoint(path, false);
     attach(tree, path);
     makeReadOnly(path);
   }
-  if (exists("/dev/shm")) mountEmpty("/dev/shm");
+  for (const [name, target] of Object.entries(DEVICE_LINKS)) call("symlinkat", target, AT_FDCWD, `/dev/${name}`);
+  for (const folder of ["/dev/pts", "/dev/shm"]) makeMountPoint(folder, true);
+  call("mount", "devpts", "/dev/pts", "devpts", 0, "newinstance,ptmxmode=0666,mode=0620");
+  mountEmpty("/dev/shm");
+}
+
+/** Needs a mount namespace of its own, and to be the first process of its own process namespace. */
+export function applyMounts(rules: readonly Rule[], temp: string): void {
+  const sources = rules.map((rule) => sourceOf(rule, temp));
+  const devices = DEVICES.filter(exists).map((path) => ({ path, tree: detached(path) }));
+  call("mount_setattr", AT_FDCWD, "/", AT_RECURSIVE, words(READ_ONLY | NO_DEVICES, 0, 0, 0), 32);
+  replaceDevices(devices);
   rules.forEach(({ path, directory, locked }, index) => {
     // A missing mount point lies in the temp folder or in an empty cover, never in the project.
     makeMountPoint(path, directory);
@@ -73,6 +89,7 @@ export function applyMounts(rules: readonly Rule[], temp: string): void {
   // Covering /proc/1 keeps commands out of the launcher's memory and files.
   mountEmpty("/proc/1");
   makeReadOnly("/proc/1");
+  makeReadOnly("/dev");
   for (const { kind, path, directory } of rules) if (kind === "hidden" && directory) makeReadOnly(path);
 }
 
