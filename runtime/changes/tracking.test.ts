@@ -246,7 +246,10 @@ test("where no process can be looked up, a killed edit's lock is named and not w
   host.processes = { ...host.processes, identify: async () => UNKNOWN_IDENTITY };
   const { clock } = host;
   let skipped = 0;
-  const sleep = (ms, signal) => clock.sleep(ms, signal).then(() => void (skipped += 10_000));
+  const sleep = (ms, signal) => {
+    skipped += 10_000;
+    return clock.sleep(ms, signal);
+  };
   host.clock = { ...clock, now: () => Date.now() + skipped, sleep };
 
   await agent.steps(edit("f", "b", "c"));
