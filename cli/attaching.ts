@@ -1,4 +1,5 @@
 import { createHttpClient } from "@tiller/http/client";
+import type { Connection } from "@tiller/http/connection";
 import { isLoopback } from "@tiller/http/server/loopback";
 import { tokenInEnvironment, tokenInFile, tokenPath } from "@tiller/http/server/token";
 import { t } from "@tiller/runtime/presentation/words";
@@ -13,11 +14,28 @@ import { toRunOptions } from "./run-options.ts";
 import { lastSession } from "./target.ts";
 import { runningWebServer } from "./web-server.ts";
 
+async function webToken(context: CliContext, url: URL): Promise<string | undefined> {
+  const web = isLoopback(url.hostname) ? await runningWebServer(context) : undefined;
+  return web && new URL(web.url).port === url.port ? web.token : undefined;
+}
+
 /** This machine's own tokens are never sent to another. */
 async function localToken(context: CliContext, url: URL): Promise<string | undefined> {
   if (!isLoopback(url.hostname)) return undefined;
-  const web = await runningWebServer(context);
-  return web && new URL(web.url).port === url.port ? web.token : tokenInFile(context, tokenPath(context.home));
+  return (await webToken(context, url)) ?? tokenInFile(context, tokenPath(context.home));
+}
+
+/** `tiller web` has a new token after a restart, so a refusal changes the one that the next attempt sends. */
+function followingWeb(context: CliContext, url: URL, given: Connection): Connection {
+  const connection: Connection = {
+    ...given,
+    async fetch(address, init) {
+      const response = await context.host.fetch(address, init);
+      if (response.status === 401) connection.token = (await webToken(context, url)) ?? connection.token;
+      return response;
+    },
+  };
+  return connection;
 }
 
 async function findToken(context: CliContext, url: URL, file: string | undefined): Promise<string> {
@@ -39,7 +57,9 @@ export async function attach(
   const { tokenFile, dir = ".", continue: continues, resume: named, worktree = false, cwd: _, ...runFlags } = flags;
   const address = url.origin + url.pathname.replace(/\/$/, "");
   const token = await findToken(context, url, tokenFile);
-  const client = createHttpClient({ url: address, token, fetch: context.host.fetch });
+  const connection = { url: address, token, fetch: context.host.fetch };
+  const isChosen = tokenFile ?? tokenInEnvironment(context);
+  const client = createHttpClient(isChosen ? connection : followingWeb(context, url, connection));
   try {
     const cwd = resolve((await client.info()).cwd, dir);
     const resume = continues ? await lastSession({ ...context, client, cwd }) : named;

@@ -33,12 +33,13 @@ interface Hooks {
   token?: string;
   log?(line: string): void;
   onListening?(url: string, roots: string[]): Promise<void>;
+  onStopped?(url: string): Promise<void>;
 }
 
 export async function serve(
   context: CliContext,
   flags: ServeFlags,
-  { token, log = warn, onListening }: Hooks = {},
+  { token, log = warn, onListening, onStopped }: Hooks = {},
 ): Promise<number> {
   const { host, home, cwd } = context;
   const {
@@ -58,6 +59,7 @@ export async function serve(
   const folders = (paths: string[] = []): Promise<string[]> =>
     Promise.all(paths.map((path) => existingFolder(host, path, cwd)));
   const roots = root ? await folders(root) : [await findRoot(host, cwd)];
+  const ownRoot = roots.find((folder) => isWithin(folder, cwd));
   const linked = await folders(runFlags.addDir);
   const given = token ?? tokenInEnvironment(context);
   const served = [...new Set([...roots, ...linked])];
@@ -71,7 +73,7 @@ export async function serve(
       served.push(demo.cwd);
       return demo;
     },
-    cwd: roots.some((folder) => isWithin(folder, cwd)) ? cwd : (roots[0] ?? cwd),
+    cwd: ownRoot ? cwd : (roots[0] ?? cwd),
     roots: served,
     token: given ?? (await storedToken(context)),
     address,
@@ -91,11 +93,13 @@ export async function serve(
   const stopped = runUntilSignalled(server, drainTimeout * 1000);
   const tokenFile = given ? undefined : tokenPath(home);
   warn(`Serving ${roots.join(", ")}.${token ? "" : ` The token is in ${tokenFile ?? "TILLER_TOKEN"}.`}`);
-  for (const sentence of new Set(roots.flatMap((folder) => whatIsOff(host, folder)))) warn(sentence);
+  // A session in another root says for itself what is off there.
+  for (const sentence of whatIsOff(host, ownRoot ?? roots[0] ?? cwd)) warn(sentence);
   if (!isLoopback(address))
     warn("Other machines can connect, and nothing is encrypted. Put a TLS proxy or a tunnel in front.");
   report({ url: server.url, roots, tokenFile }, { json }, ({ url }) => `listening on ${url}`);
   await onListening?.(server.url, roots).catch((error) => warn(messageOf(error)));
   await stopped.finally(() => client.closeDemos());
+  await onStopped?.(server.url);
   return 0;
 }

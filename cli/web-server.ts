@@ -29,3 +29,9 @@ export async function announceWebServer({ host, home }: Installation, server: We
   const note: Note = { version: 1, ...server, pid, identity: await host.processes.identify(pid) };
   await writePrivate(host.files, notePath(home), JSON.stringify(note));
 }
+
+/** Under Deno without --allow-run, nothing else can tell that the server has gone. */
+export async function withdrawWebServer(installation: Installation, url: string): Promise<void> {
+  if ((await runningWebServer(installation))?.url === url)
+    await installation.host.files.remove(notePath(installation.home));
+}

@@ -25,7 +25,7 @@ test("the browser is given only a private file, whose code lets one visitor in f
 
   project.write({ [`${project.tillerHome}/server-token`]: "handed-to-ci" });
   chmodSync(`${project.tillerHome}/server-token`, 0o600);
-  const { output } = startTiller(project, ["web", "--port", "0"], { env });
+  const { output, child, done } = startTiller(project, ["web", "--port", "0"], { env });
   const tab = await opened("xdg-open");
   const token = JSON.parse(project.read(`${project.tillerHome}/web-server.json`)).token;
   expect(statSync(tab.page).mode & 0o777).toBe(0o600);
@@ -44,4 +44,8 @@ test("the browser is given only a private file, whose code lets one visitor in f
   expect(window).toMatchObject({ given: expect.stringMatching(/^--app=file:/), url: tab.url });
   utimesSync(window.page, 0, 0);
   expect((await window.redeem()).status).toBe(403);
+
+  child.kill("SIGTERM");
+  await done;
+  expect(project.exists(`${project.tillerHome}/web-server.json`)).toBe(false);
 });

@@ -10,7 +10,7 @@ import type { CliContext } from "./command.ts";
 import type { WebFlags } from "./commands/web.ts";
 import { print, printJson, warn } from "./print.ts";
 import { serve } from "./serving.ts";
-import { announceWebServer, runningWebServer, type WebServer } from "./web-server.ts";
+import { announceWebServer, runningWebServer, type WebServer, withdrawWebServer } from "./web-server.ts";
 
 async function welcome(
   context: CliContext,
@@ -55,6 +55,7 @@ export async function web(context: CliContext, flags: WebFlags, anyServerWillDo:
         await announceWebServer(context, { url, roots, token });
         await welcome(context, { url, roots, token }, flags);
       },
+      onStopped: (url) => withdrawWebServer(context, url),
     },
   );
 }

@@ -1,7 +1,8 @@
 import { startRelay } from "@tiller/http/test-support/relay";
 import { heard, held, serve, TOKEN, WRITE_NOTE, watch } from "@tiller/http/test-support/served";
-import { TILLER } from "@tiller/testing/cli";
+import { startTiller, TILLER } from "@tiller/testing/cli";
 import { makeProject } from "@tiller/testing/project";
+import { say, serveScript } from "@tiller/testing/script";
 import { Pane } from "@tiller/tui/test-support/tmux";
 import { expect, onTestFinished, test } from "vitest";
 
@@ -35,4 +36,33 @@ test("the interface works on a server, rides out a lost connection, and leaves t
   await pane.tmux("respawn-pane", "-k", process.execPath, TILLER, "attach", relay.url, "-r", id);
   await pane.shows("Written.");
   expect([project.exists("note.txt"), laptop.exists("note.txt")]).toEqual([true, false]);
+});
+
+test("the interface finds the token of `tiller web`, and the new one after a restart", async () => {
+  const project = makeProject();
+  const { env } = await serveScript([say("First."), say("Second.")]);
+  async function startWeb(port) {
+    const web = startTiller(project, ["web", "--no-open", "--port", port], { env });
+    await expect.poll(() => web.output.stdout).toContain("#code=");
+    return { ...web, url: new URL(/http:\S+/.exec(web.output.stdout)[0]) };
+  }
+  const { url, child, done } = await startWeb("0");
+  const pane = new Pane({
+    socket: `${project.base}/tmux`,
+    cwd: project.root,
+    env: project.env,
+    columns: 110,
+    rows: 30,
+  });
+  await pane.start([process.execPath, TILLER, "attach", url.origin, "One"]);
+  onTestFinished(() => pane.close());
+  await pane.shows("First.");
+
+  child.kill("SIGTERM");
+  await done;
+  await pane.shows("Connection lost");
+  await startWeb(url.port);
+  await pane.hides("Connection lost");
+  await pane.enter("Two");
+  await pane.shows("Second.");
 });

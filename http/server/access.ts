@@ -34,7 +34,7 @@ export function checkToken(...secrets: string[]): MiddlewareHandler {
       401,
       "forbidden",
       `The token is ${given ? "wrong" : "missing"}. Send "Authorization: Bearer TOKEN" with the server's TILLER_TOKEN, ` +
-        "or else the content of the file server-token in its TILLER_HOME.",
+        "or else the one in its TILLER_HOME: the file server-token, or web-server.json for `tiller web`.",
     );
   };
 }
