@@ -48,3 +48,8 @@ test("a long line pages by column without splitting a character", async () => {
 test("an offset past the end names the last line", async () => {
   await expect(readPage(inChunks("a\nb", 9), { offset: 9 }, 500, String)).rejects.toThrow("ends at line 2");
 });
+
+test.each([2, 80])("column %i of a short line hides nothing", async (column) => {
+  const { text } = await readPage(inChunks("one\ntwo\n", 3), { column }, 5000, String);
+  expect(text).toBe("1\tone\n2\ttwo");
+});

@@ -120,6 +120,8 @@ export async function readPage(
     const [number, start] = [first + rows.length, cursor.position + skip];
     const most = skip > 0 ? whole : Math.min(whole, LONG_LINE);
     const { bytes: withMargins, length } = await cursor.takeLine(skip - lead, lead + most + CUT_MARGIN);
+    // No line this short is ever cut, so the column was filled in blindly and would hide the rest of the file.
+    if (skip > 0 && length <= ROOM_FOR_NOTES) return readPage(source, { ...window, column: 1 }, budget, redact);
     const bytes = withMargins.subarray(lead);
     if (skip >= length) throw new ToolError("past_end", `Line ${number} has ${length} columns. Use a smaller column.`);
     const isCut = bytes.length > most;
