@@ -4,7 +4,7 @@ import type { CommandReply, RequestReply } from "./protocol/commands.ts";
 import { SessionRegistry } from "./session/registry.ts";
 import type { Installation } from "./session/session.ts";
 
-/** The agent, in this process.  */
+/** The agent, in this process. */
 export function createRuntime(installation: Installation): Client {
   const sessions = new SessionRegistry(installation);
 

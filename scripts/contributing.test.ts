@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import {
   cpSync,
   existsSync,
@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
+import { promisify } from "node:util";
 import { startAgent } from "@tiller/testing/agent";
 import { call, say } from "@tiller/testing/script";
 import { marked } from "marked";
@@ -38,9 +39,10 @@ const { createRuntime } = await import(`${copy}/runtime/runtime.ts`);
 const { listCommands, runSlash } = await import(`${copy}/runtime/presentation/slash/table.ts`);
 afterAll(() => rmSync(copy, { recursive: true }));
 
-test("the examples compile", () => {
+test("the examples compile", { timeout: 600_000 }, async () => {
   const compiler = ["node_modules/typescript/bin/tsc", "-p", `${copy}/runtime`];
-  expect(spawnSync(process.execPath, compiler, { encoding: "utf8" })).toMatchObject({ status: 0, stdout: "" });
+  const ran = await promisify(execFile)(process.execPath, compiler).catch((failure) => failure);
+  expect(ran).toEqual({ stdout: "", stderr: "" });
 });
 
 test("the example tool is offered, runs, and obeys a rule that it knows nothing of", async () => {

@@ -49,7 +49,6 @@ class Folders {
       await this.#open();
       return takeAll(all, store.pacer());
     });
-
     return store.watch(taking);
   }
 

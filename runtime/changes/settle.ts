@@ -28,7 +28,7 @@ async function settleCall(store: Store, call: Call, earlier: JournalLine[]): Pro
   }
   const paths = (await recordCall(store, call, await takeAll(all, pause), "unseen")).map(({ path }) => path);
   if (paths.length === 0) return undefined;
-  return `Tiller ended during ${call.cause.title}. What has changed since that began can be undone: ${listed(paths)}.`;
+  return `The record of ${call.cause.title} was cut short. What has changed since that began can be undone: ${listed(paths)}.`;
 }
 
 async function settleRewrite(store: Store, { edits }: Rewrite): Promise<string> {
@@ -37,7 +37,7 @@ async function settleRewrite(store: Store, { edits }: Rewrite): Promise<string> 
   await note(session, { type: "settled", at: session.host.clock.now(), kept: contentIds(edits) });
   await unmarkRewrite(session);
   const exception = left.length > 0 ? `, apart from these, which have changed since: ${listed(left)}` : "";
-  return `Tiller ended in the middle of an undo, a redo or a merge. The files are back as they were before it${exception}.`;
+  return `An undo, a redo or a merge was cut short. The files are back as they were before it${exception}.`;
 }
 
 export async function settle(
@@ -56,7 +56,8 @@ export async function settle(
   }
   // A failure here must not lock the user out of the session. The next opening tries again.
   const text = await (intent.type === "call" ? settleCall(store, intent, earlier) : settleRewrite(store, intent)).catch(
-    (error) => `Tiller ended while changing files, and cannot tell how far it got: ${messageOf(error)}. Check them.`,
+    (error) =>
+      `A change to files was cut short, and Tiller cannot tell how far it got: ${messageOf(error)}. Check them.`,
   );
   if (text) await session.record({ type: "notice", level: "warning", text });
   return text;

@@ -31,7 +31,6 @@ export async function reportStaleFiles(session: Session): Promise<void> {
   const lines = [...stale.values()];
   const forgotten: SeenFiles = Object.fromEntries([...stale.keys()].map((path) => [path, null]));
   if (lines.length === 0) return;
-
   const heading = "These files have changed since you last saw them. Read them again before relying on them:";
   await tellModel(session, "stale", [heading, ...firstFew(lines, MOST_NAMED)].join("\n"), forgotten);
 }

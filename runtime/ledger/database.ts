@@ -1,12 +1,12 @@
 /// <reference path="./sql-browser.d.ts" />
 import type { Database, SqlJsStatic } from "sql.js";
 import initSqlJs from "sql.js/dist/sql-wasm-browser.js";
-import { stampOf } from "../code/stamps.ts";
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import type { Installation } from "../session/session.ts";
 import { cannotStore, messageOf, TillerError } from "../support/errors.ts";
 import { hex } from "../support/ids.ts";
 import { withLock } from "../support/lock.ts";
+import { stampOf } from "../support/stamps.ts";
 import { decode, encode } from "../support/text.ts";
 import { usageLogPath } from "./append.ts";
 import { readBatches } from "./log.ts";

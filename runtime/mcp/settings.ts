@@ -12,7 +12,7 @@ export const serverEntry = z
     env: texts.optional().describe("Variables for it"),
     cwd: z.string().optional().describe("Where it starts; else the project's root"),
     url: z.string().trim().min(1).optional().describe("The address of a remote server"),
-    type: z.enum(["stdio", "http", "sse"]).optional().describe("Needed only for `sse`, the older HTTP transport"),
+    type: z.enum(["stdio", "http", "sse"]).optional().describe("The transport; else found by trying"),
     headers: texts.optional().describe("Sent to a remote server"),
     client_id: z
       .string()

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Host } from "../ports/host.ts";
+import { LONGEST_TIMER_MS } from "../support/abort.ts";
 import { parseJson } from "../support/json.ts";
 import { urlOf } from "./endpoint.ts";
 import { ModelError } from "./model.ts";
@@ -7,7 +8,7 @@ import type { Fields } from "./preset.ts";
 import type { Target } from "./target.ts";
 import type { PromptSize } from "./window.ts";
 import { amount } from "./wire/json.ts";
-import { NO_TIMEOUT, type Post } from "./wire/protocol.ts";
+import type { Post } from "./wire/protocol.ts";
 
 // Ollama answers a prompt that is too long by dropping its oldest messages, the task among them, and says nothing.
 
@@ -51,7 +52,7 @@ export function truncationGuard(host: Host, target: Target): TruncationGuard {
 
   async function prepare({ headers, signal }: Pick<Post, "headers" | "signal">): Promise<void> {
     if (asked) return;
-    const limit = AbortSignal.timeout(Math.min(Math.ceil(target.limits.first_byte_timeout * 1000), NO_TIMEOUT));
+    const limit = AbortSignal.timeout(Math.min(Math.ceil(target.limits.first_byte_timeout * 1000), LONGEST_TIMER_MS));
     const init = { headers, signal: AbortSignal.any([signal, limit]), redirect: "manual" as const };
     const ask = async (path: string, body?: string): Promise<unknown> => {
       const response = await host.fetch(`${api}/${path}`, { ...init, method: body ? "POST" : "GET", body });

@@ -30,7 +30,7 @@ const model = z.strictObject({
     })
     .optional(),
   fallback: z.array(z.string()).optional().describe("The models that [take over](routing.md) when it fails, in order"),
-  tags: z.array(z.string()).optional().describe("Labels of your own; they have no effect"),
+  tags: z.array(z.string()).optional().describe("Labels by which a call for a [sub-agent](agents.md) can ask for it"),
 });
 
 export const modelSettings = {

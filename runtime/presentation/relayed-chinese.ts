@@ -168,12 +168,12 @@ export const relayedChinese: Record<string, string> = {
     "解决之后，`tiller changes` 会把所有文件恢复原状。",
   "Stopped, and put every file back as it was: {0}.": "已停止，所有文件已恢复原状：{0}。",
   "Try again once that is dealt with.": "解决之后请重试。",
-  "Tiller ended in the middle of an undo, a redo or a merge.": "Tiller 在撤销、重做或合并的中途退出了。",
+  "An undo, a redo or a merge was cut short.": "撤销、重做或合并中途中断了。",
   "The files are back as they were before it{0}.": "文件已恢复到此前的状态{0}。",
-  "Tiller ended during {0}.": "Tiller 在执行 {0} 期间退出了。",
+  "The record of {0} was cut short.": "对 {0} 的记录中断了。",
   "What has changed since that began can be undone: {0}.": "从那时起的改动可以撤销：{0}。",
-  "Tiller ended while changing files, and cannot tell how far it got: {0}.":
-    "Tiller 在修改文件时退出，无法确定进行到了哪一步：{0}。",
+  "A change to files was cut short, and Tiller cannot tell how far it got: {0}.":
+    "文件修改中途中断，Tiller 无法确定进行到了哪一步：{0}。",
   "Check them.": "请检查这些文件。",
   "Start in a project's folder.": "请在项目目录中启动。",
 

@@ -39,7 +39,6 @@ export function openShellFor(
   onWarning: (text: string) => void,
 ): Promise<Shell> {
   const { backend, docker } = config.sandbox;
-
   return host.openShell({
     program: config.shell.program,
     backend,

@@ -99,7 +99,8 @@ class SandboxState {
 
   async #close(): Promise<void> {
     for (const shell of this.#shells.values()) await (await shell).close();
-    await Promise.all(this.#running);
+    // The planned search may begin while the last commands end.
+    while (this.#running.size > 0) await Promise.all(this.#running);
     clearTimeout(this.#nextSearch);
     if (this.guard.hasUnsearched) await this.#search();
     const temp = await this.#temp;

@@ -1,7 +1,7 @@
-import { stampOf } from "../code/stamps.ts";
 import type { Host } from "../ports/host.ts";
 import { cannotStore, TillerError } from "../support/errors.ts";
 import { isTable, parseJson } from "../support/json.ts";
+import { stampOf } from "../support/stamps.ts";
 import { decode, encode } from "../support/text.ts";
 import { logPath, OWNER_ONLY_FILE, sessionDirectory } from "./locations.ts";
 import { scanLog } from "./log.ts";

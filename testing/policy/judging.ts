@@ -1,15 +1,16 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { nodeFiles } from "@tiller/adapters/node/files";
-import { decide } from "@tiller/runtime/policy/concerns";
+import { decide, type Verdict } from "@tiller/runtime/policy/concerns";
 import { accessFor, type CommandFacts, judgeCommand } from "@tiller/runtime/policy/judge-command";
 import { judgePath, type Target } from "@tiller/runtime/policy/judge-path";
 import { namedTargets } from "@tiller/runtime/policy/named-targets";
-import { buildScope } from "@tiller/runtime/policy/scope";
+import { buildScope, type Scope } from "@tiller/runtime/policy/scope";
 import { analyse } from "@tiller/runtime/policy/shell/analyse";
 import { resolveTarget } from "@tiller/runtime/policy/targets";
 import type { Host } from "@tiller/runtime/ports/host";
 import type { Tier } from "@tiller/runtime/protocol/choices";
+import type { CommandAccess } from "@tiller/runtime/tools/tool";
 import { afterAll } from "vitest";
 
 // Commands here are only judged. None is ever run.
@@ -31,7 +32,7 @@ export type Setup = Partial<
   CommandFacts & Record<"allow" | "ask" | "deny" | "linked", string[]> & { tier: Tier; at: string }
 >;
 
-export function scopeFor({ allow = [], ask = [], deny = [], linked = [], at = root }: Setup) {
+export function scopeFor({ allow = [], ask = [], deny = [], linked = [], at = root }: Setup): Promise<Scope> {
   const host = {
     files: nodeFiles,
     env: {},
@@ -41,7 +42,10 @@ export function scopeFor({ allow = [], ask = [], deny = [], linked = [], at = ro
   return buildScope(setting, [`${home}/.tiller/sessions/s/output`], { allow, ask, deny });
 }
 
-export async function command(text: string, setup: Setup = {}) {
+export async function command(
+  text: string,
+  setup: Setup = {},
+): Promise<Verdict & { access: CommandAccess; replaced: string[] }> {
   const analysis = analyse(text, { cwd: setup.at ?? root, home, env: {} });
   const { targets, replaced } = await namedTargets(nodeFiles, analysis);
   const usual = { network: false, unsandboxed: false, sandbox: "on", networkSetting: "prompt" } as const;
@@ -50,13 +54,14 @@ export async function command(text: string, setup: Setup = {}) {
   return { ...verdict, access: accessFor(facts), replaced };
 }
 
-export async function file(kind: Target["kind"], path: string, setup: Setup = {}) {
+export async function file(kind: Target["kind"], path: string, setup: Setup = {}): Promise<Verdict> {
   const target = await resolveTarget(nodeFiles, kind, path.startsWith("/") ? path : `${root}/${path}`);
   return decide(judgePath(await scopeFor(setup), target, kind === "read" ? "read" : "write"), setup.tier ?? "default");
 }
 
-export const outcome = async (text: string, setup?: Setup) => (await command(text, setup)).outcome;
-export const lines = (text: string) => text.trim().split(/\s*\n\s*/);
+export const outcome = async (text: string, setup?: Setup): Promise<Verdict["outcome"]> =>
+  (await command(text, setup)).outcome;
+export const lines = (text: string): string[] => text.trim().split(/\s*\n\s*/);
 export const yolo = { tier: "yolo" } as const;
 
 export const READ_ONLY = lines(`

@@ -1,7 +1,7 @@
 import { OWNER_ONLY_FILE } from "../../session/locations.ts";
 import { randomId } from "../../support/ids.ts";
 import { type Release, tryLock } from "../../support/lock.ts";
-import { settledStamp } from "../stamps.ts";
+import { settledStamp } from "../../support/stamps.ts";
 import { type Document, DocumentMaker } from "./document.ts";
 import { grammarFor } from "./grammars.ts";
 import type { Job } from "./job.ts";

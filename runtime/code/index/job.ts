@@ -1,8 +1,6 @@
 import type { Host } from "../../ports/host.ts";
 import type { IndexProgress } from "../../protocol/code.ts";
-
-/** The longest that indexing keeps the interface from drawing, apart from parsing one file. */
-const SLICE_MS = 20;
+import type { Pace } from "../../support/pacer.ts";
 
 /** Who wants which project indexed. */
 export interface Asker {
@@ -18,16 +16,5 @@ export interface Asker {
 export interface Job extends Asker {
   directory: string;
   progress: IndexProgress;
-  /** Awaited between small pieces of work, so that other work gets its turn. */
-  pause(): Promise<void> | undefined;
-}
-
-export function pacer({ host: { clock }, signal }: Asker): Job["pause"] {
-  let restedAt = clock.now();
-  return () => {
-    if (clock.now() - restedAt < SLICE_MS) return undefined;
-    return clock.sleep(0, signal).then(() => {
-      restedAt = clock.now();
-    });
-  };
+  pause: Pace;
 }

@@ -1,17 +1,22 @@
 import type { Host } from "../../ports/host.ts";
 import type { IndexProgress } from "../../protocol/code.ts";
 import { TillerError } from "../../support/errors.ts";
+import { pacer } from "../../support/pacer.ts";
 import { isWithin } from "../../support/paths.ts";
-import { stampOf } from "../stamps.ts";
-import { type Asker, type Job, pacer } from "./job.ts";
+import { type Serial, serial } from "../../support/serial.ts";
+import { stampOf } from "../../support/stamps.ts";
+import type { Asker, Job } from "./job.ts";
 import { BrokenIndex } from "./segment.ts";
 import { indexDirectory, type Manifest, readManifest } from "./store.ts";
 import { survey } from "./survey.ts";
 import { IndexView } from "./view.ts";
 
+/** The longest that indexing keeps the interface from drawing, apart from parsing one file. */
+const SLICE_MS = 20;
+
 /** What the sessions of one process share about one project. */
 interface Shared {
-  queue: Promise<unknown>;
+  inTurn: Serial;
   progress: IndexProgress;
   /** The manifest as last stored, and the stamp of its file. */
   known?: { manifest: Manifest; stamp: number } | undefined;
@@ -21,7 +26,7 @@ const projects = new WeakMap<Host, Map<string, Shared>>();
 
 function sharedFor({ host, root }: Pick<Asker, "host" | "root">): Shared {
   const byRoot = projects.get(host) ?? new Map<string, Shared>();
-  const shared = byRoot.get(root) ?? { queue: Promise.resolve(), progress: { done: 0, total: 0 } };
+  const shared = byRoot.get(root) ?? { inTurn: serial(), progress: { done: 0, total: 0 } };
   projects.set(host, byRoot.set(root, shared));
   return shared;
 }
@@ -33,8 +38,7 @@ export function indexProgress(project: Pick<Asker, "host" | "root">): IndexProgr
 
 /** Frees the memory that a project's index takes, once the work on it has stopped. */
 export async function forgetIndex(project: Pick<Asker, "host" | "root">): Promise<void> {
-  await sharedFor(project).queue;
-  projects.get(project.host)?.delete(project.root);
+  await sharedFor(project).inTurn(async () => projects.get(project.host)?.delete(project.root));
 }
 
 async function refresh(job: Job, shared: Shared, anew: boolean): Promise<Manifest> {
@@ -62,7 +66,12 @@ export function withIndex<T>(asker: Asker, use: (view: IndexView) => Promise<T>)
   }
   const shared = sharedFor(asker);
   const attempt = async (retries: number): Promise<T> => {
-    const job = { ...asker, directory: indexDirectory(home, root), progress: shared.progress, pause: pacer(asker) };
+    const job = {
+      ...asker,
+      directory: indexDirectory(home, root),
+      progress: shared.progress,
+      pause: pacer(asker.signal, SLICE_MS),
+    };
     try {
       return await use(new IndexView(job, await refresh(job, shared, retries === 0)));
     } catch (error) {
@@ -74,7 +83,5 @@ export function withIndex<T>(asker: Asker, use: (view: IndexView) => Promise<T>)
       Object.assign(shared.progress, { done: 0, total: 0 });
     }
   };
-  const result = shared.queue.then(() => attempt(2));
-  shared.queue = Promise.allSettled([result]);
-  return result;
+  return shared.inTurn(() => attempt(2));
 }

@@ -1,6 +1,6 @@
 import type { FileInfo, Files } from "../../ports/files.ts";
 import { decode } from "../../support/text.ts";
-import { lookAt, passOver } from "../stamps.ts";
+import { lookAt, passOver } from "../look.ts";
 import { grammarFor } from "./grammars.ts";
 
 const LARGEST_FILE = 1_000_000;

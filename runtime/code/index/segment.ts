@@ -1,5 +1,6 @@
 import type { Files } from "../../ports/files.ts";
 import { hashOf } from "../../support/hash.ts";
+import type { Pace } from "../../support/pacer.ts";
 import { decode, encode } from "../../support/text.ts";
 import type { Document } from "./document.ts";
 import type { Definition, Outline } from "./outline.ts";
@@ -64,7 +65,7 @@ export class SegmentWriter {
     }
   }
 
-  async finish(pause: () => Promise<void> | undefined): Promise<{ shape: SegmentShape; bytes: Uint8Array }> {
+  async finish(pause: Pace): Promise<{ shape: SegmentShape; bytes: Uint8Array }> {
     const buckets = 1 + Math.floor(this.#tables.terms.size / KEYS_A_BUCKET);
     const spread = (table: Table): Bucket[] => {
       const all = Array.from({ length: buckets }, (): Bucket => []);

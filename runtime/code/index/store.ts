@@ -2,6 +2,7 @@ import type { Files } from "../../ports/files.ts";
 import type { Host } from "../../ports/host.ts";
 import { OWNER_ONLY_FILE } from "../../session/locations.ts";
 import { hashOf } from "../../support/hash.ts";
+import { parseJson } from "../../support/json.ts";
 import { basename, dirname } from "../../support/path-syntax.ts";
 import { decode, encode } from "../../support/text.ts";
 import type { SegmentShape } from "./segment.ts";
@@ -43,13 +44,8 @@ export function emptyManifest(root: string): Manifest {
 /** An index is derived, so one that cannot be used counts as absent. */
 export async function readManifest(files: Files, directory: string, root: string): Promise<Manifest> {
   const bytes = await files.read(`${directory}/manifest.json`);
-  try {
-    const manifest: Manifest | null | undefined = bytes && JSON.parse(decode(bytes));
-    if (manifest?.version === VERSION && manifest.root === root) return manifest;
-  } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
-  }
-  return emptyManifest(root);
+  const manifest = bytes && (parseJson(decode(bytes)) as Manifest | null | undefined);
+  return manifest?.version === VERSION && manifest.root === root ? manifest : emptyManifest(root);
 }
 
 /** Projects come and go, so each new index clears those that have not changed for a long time. */

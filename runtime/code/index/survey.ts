@@ -2,7 +2,8 @@ import type { DirectoryEntry } from "../../ports/files.ts";
 import { TillerError } from "../../support/errors.ts";
 import { hashOf } from "../../support/hash.ts";
 import { resolve } from "../../support/path-syntax.ts";
-import { lookAt, lookAtAll, passOver, settledStamp, stampOf, UNSETTLED } from "../stamps.ts";
+import { settledStamp, stampOf, UNSETTLED } from "../../support/stamps.ts";
+import { lookAt, lookAtAll, passOver } from "../look.ts";
 import type { Job } from "./job.ts";
 import type { Manifest, Stamped } from "./store.ts";
 

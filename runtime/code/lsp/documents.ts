@@ -1,10 +1,11 @@
 import type { MessageConnection } from "vscode-jsonrpc/browser";
 import { hiddenFromModel } from "../../policy/hidden.ts";
 import type { Session } from "../../session/session.ts";
+import { settledStamp, stampOf } from "../../support/stamps.ts";
 import { decode } from "../../support/text.ts";
 import { extensionOf, grammarFor } from "../index/grammars.ts";
+import { lookAt, passOver } from "../look.ts";
 import { closingOf } from "../session-reader.ts";
-import { lookAt, passOver, settledStamp, stampOf } from "../stamps.ts";
 import type { ServerSpec } from "./find.ts";
 import { FILE_EVENT, uriOf } from "./wire.ts";
 

@@ -4,7 +4,7 @@ import type { Session } from "../../session/session.ts";
 import { resolve } from "../../support/path-syntax.ts";
 import { quote } from "../../support/text.ts";
 import { extensionOf, extensionsOf } from "../index/grammars.ts";
-import { lookAt } from "../stamps.ts";
+import { lookAt } from "../look.ts";
 import { KNOWN, NATIVE_TYPESCRIPT } from "./known.ts";
 
 const PROJECT_FOLDERS = ["node_modules/.bin", ".venv/bin", "venv/bin"];

@@ -64,10 +64,7 @@ export async function requireServer(
     if ("denial" in verdict) throw unavailable(`\`${spec.command}\` was not started. ${verdict.denial.reason}`);
     return startServer(session, spec);
   };
-  const state = languageServersOf(session);
-  const server = state.asking.then(start);
-  state.asking = Promise.allSettled([server]);
-  return server;
+  return languageServersOf(session).asking(start);
 }
 
 /** For an edit, which asks nobody: only a server that is running, or that a rule or the config names, will do. */

@@ -79,7 +79,6 @@ export async function runProcess(
     late = true;
     child.kill();
   }, timeout * 1000);
-
   child.write(encode(`${input}\n`));
   child.endInput();
   const { code } = await stopOnAbort(child.exited, signal, () => child.kill()).finally(() => clearTimeout(timer));

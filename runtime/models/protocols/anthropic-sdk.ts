@@ -3,7 +3,7 @@ import { BaseAnthropic } from "@anthropic-ai/sdk/client";
 // @ts-types="../../types/anthropic.d.ts"
 import { APIError } from "@anthropic-ai/sdk/core/error";
 import type { Host } from "../../ports/host.ts";
-import { NO_TIMEOUT, type Sdk } from "../wire/protocol.ts";
+import { asPosted, type Sdk } from "../wire/protocol.ts";
 import { Refusal } from "../wire/refusal.ts";
 
 type Options = Parameters<BaseAnthropic["buildRequest"]>[0];
@@ -18,9 +18,8 @@ class Client extends BaseAnthropic {
     this.#host = host;
   }
 
-  // The SDK's own version adds ANTHROPIC_CUSTOM_HEADERS, whatever the host.
-  override async buildRequest({ path, body, signal, headers }: Options): Promise<Built> {
-    return { req: { method: "POST", body, signal, headers } as Built["req"], url: path, timeout: NO_TIMEOUT };
+  override async buildRequest(options: Options): Promise<Built> {
+    return asPosted<Built["req"]>(options);
   }
 
   // Tiller keeps its own time and uses no middleware, for whose sake the SDK would load Node's slow `Headers`.

@@ -1,16 +1,15 @@
 import { OpenAI } from "openai/client";
 import { APIError } from "openai/core/error";
 import type { Host } from "../../ports/host.ts";
-import { NO_TIMEOUT, type Sdk } from "../wire/protocol.ts";
+import { asPosted, type Sdk } from "../wire/protocol.ts";
 import { Refusal } from "../wire/refusal.ts";
 
 type Options = Parameters<OpenAI["buildRequest"]>[0];
 type Built = Awaited<ReturnType<OpenAI["buildRequest"]>>;
 
 class Client extends OpenAI {
-  // The SDK's own version adds OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS, whatever the host.
-  override async buildRequest({ path, body, signal, headers }: Options): Promise<Built> {
-    return { req: { method: "POST", body, signal, headers } as Built["req"], url: path, timeout: NO_TIMEOUT };
+  override async buildRequest(options: Options): Promise<Built> {
+    return asPosted<Built["req"]>(options);
   }
 
   // The SDK keeps only a body's `error` member, which Gemini, vLLM and others do not have.

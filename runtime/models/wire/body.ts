@@ -118,7 +118,6 @@ function replayableName(name: string): string {
 /** An id that every provider accepts. Distinct ids stay distinct. */
 function portableId(id: string): string {
   if (/^[\w-]{1,40}$/.test(id)) return id;
-
   return `${id.replace(/[^\w-]/g, "_").slice(-30)}_${hashOf(id).toString(36)}`;
 }
 

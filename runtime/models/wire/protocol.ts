@@ -1,5 +1,6 @@
 import type { Host } from "../../ports/host.ts";
 import type { ToolCall, ToolSpec } from "../../protocol/messages.ts";
+import { LONGEST_TIMER_MS } from "../../support/abort.ts";
 import type { Usage } from "../cost.ts";
 import type { ModelReply, ModelRequest } from "../model.ts";
 import type { Fields, Level } from "../preset.ts";
@@ -17,6 +18,16 @@ export interface Post {
 export interface Sdk {
   /** Rejects with a `Refusal` for any status but success. */
   post(request: Post): Promise<Response>;
+}
+
+type Posted = { path: string } & Partial<Record<"body" | "signal" | "headers", unknown>>;
+
+/**
+ * In place of an SDK's `buildRequest`, which adds headers from the environment whatever the host: OPENAI_ORG_ID,
+ * ANTHROPIC_CUSTOM_HEADERS and the like. Tiller keeps its own time, but the SDKs insist on a limit.
+ */
+export function asPosted<Init>({ path, body, signal, headers }: Posted): { req: Init; url: string; timeout: number } {
+  return { req: { method: "POST", body, signal, headers } as Init, url: path, timeout: LONGEST_TIMER_MS };
 }
 
 /** A reply as it streams in. */
@@ -62,6 +73,3 @@ export type CreateProtocol = (host: Host, target: Target) => Protocol;
 
 /** Enough for any one step. Asking for a model's maximum only uses up its window and rate limit. */
 export const USUAL_OUTPUT = 64_000;
-
-/** The SDKs insist on a limit, and this is the longest that a timer takes. */
-export const NO_TIMEOUT = 2 ** 31 - 1;

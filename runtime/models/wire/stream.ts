@@ -1,9 +1,10 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
+import { LONGEST_TIMER_MS } from "../../support/abort.ts";
 import { isTable, parseJson } from "../../support/json.ts";
 import { decode } from "../../support/text.ts";
 import type { Target } from "../target.ts";
 import { join } from "./body.ts";
-import { type Draft, type Ending, NO_TIMEOUT, type Post, type Protocol, type Reader } from "./protocol.ts";
+import type { Draft, Ending, Post, Protocol, Reader } from "./protocol.ts";
 import { Refusal } from "./refusal.ts";
 
 /** A stream that went quiet, or that broke off or made no sense. */
@@ -36,7 +37,7 @@ export async function streamReply(
     const expire = (): void =>
       controller.abort(new StreamError(problem, `${what} for ${seconds} s (requests.${problem}_timeout)`));
     clearTimeout(timer);
-    timer = setTimeout(expire, Math.min(seconds * 1000, NO_TIMEOUT));
+    timer = setTimeout(expire, Math.min(seconds * 1000, LONGEST_TIMER_MS));
   };
 
   post.signal.throwIfAborted();

@@ -47,7 +47,6 @@ async function runInForeground({ command, timeout }: BashInput, context: ToolCon
   const seconds = waitSeconds(session, timeout);
   const execution = await Execution.start(session, command, access);
   execution.expireAfter(seconds);
-
   const stopProgress = showProgress(execution, progress);
 
   const foreground = session.service(createForeground);

@@ -1,19 +1,7 @@
-import type { FileInfo, Files } from "../ports/files.ts";
-import { ignoring } from "../support/errors.ts";
+import type { FileInfo } from "../ports/files.ts";
 
 /** Matches no file, so whatever carries it is looked at again. */
 export const UNSETTLED = -1;
-
-/** For `catch`: like a search, the index passes over what it cannot open. */
-export const passOver = ignoring("EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "EISDIR", "EINVAL");
-
-export function lookAt(files: Files, path: string): Promise<FileInfo | undefined> {
-  return files.info(path).catch(passOver);
-}
-
-export function lookAtAll(files: Files, paths: readonly string[]): Promise<(FileInfo | undefined)[]> {
-  return files.infos(paths).catch(() => Promise.all(paths.map((path) => lookAt(files, path))));
-}
 
 /**
  * One number that differs after any write or replacement. No program can set a change time back. Deno gives whole
