@@ -1,3 +1,4 @@
+import { sandboxOf } from "../sandbox/state.ts";
 import { sandboxStatus } from "../sandbox/status.ts";
 import type { Session } from "../session/session.ts";
 import { unlessUnreachable } from "../support/errors.ts";
@@ -70,6 +71,8 @@ export async function examineCommand(
     readsIndex: !background && programs.some((name) => nameOf(name) === "git"),
     plainWrites: isPlain ? targets.filter(({ kind }) => kind !== "read").map(({ real }) => real) : undefined,
   };
+  // It may print files that it does not name. A command that writes in the sandbox gets a walk as it starts.
+  if (!isPlain && !(access.writes && sandbox === "on" && !unsandboxed)) await sandboxOf(session).guard.walked();
   const onlyReads = !accessFor({ ...facts, sandbox: "on", unsandboxed: false }).writes;
   if (byUser) return { concerns: [], access, replaced: [], onlyReads };
 

@@ -225,6 +225,16 @@ test("no part of a private key or a token shows, however a command cuts it", asy
   for (const piece of [...pieces, RANDOM]) expect(results.join()).not.toContain(piece.slice(10, 24));
 });
 
+test("a session's first command cannot print a value from a deep dotenv file that it does not name", async () => {
+  const agent = await startAgent({
+    options: { sandbox: false },
+    files: { "a/b/c/.env.production": "DB_PASSWORD=d33p-value\n" },
+    script: [call("bash", { command: "grep -rh DB_ ." }), say("Done.")],
+  });
+  await agent.run();
+  expect(agent.all("tool_finished")[0].text.trim()).toBe("DB_PASSWORD=[redacted:DB_PASSWORD]");
+});
+
 test("a command's certificates, hashes and plain base64 are left alone", () => {
   const body = `${RANDOM}${RANDOM}\n`.repeat(4);
   for (const text of [

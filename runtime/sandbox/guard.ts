@@ -23,6 +23,7 @@ export class Guard {
   readonly #saved = new Map<string, Saved>();
   readonly #controls = new Set<string>();
   #nested: string[] = [];
+  #hasWalked = false;
   /** Repositories that commands started, and so may remove, until someone else changes their stamp. */
   readonly #started = new Map<string, string>();
   #record: string | undefined;
@@ -41,6 +42,13 @@ export class Guard {
     return this.#inTurn(async () => {
       if (this.#commands === 0) await this.#findNested();
       return this.#nested;
+    });
+  }
+
+  /** Resolves once the workspace has been walked at least once, which makes its dotenv and key files known. */
+  walked(): Promise<void> {
+    return this.#inTurn(async () => {
+      if (!this.#hasWalked) await this.#findNested();
     });
   }
 
@@ -136,6 +144,7 @@ export class Guard {
       if (!this.#started.has(tree) || this.#started.get(tree) !== (await this.#stamp(tree))) nested.push(tree);
     }
     this.#nested = nested;
+    this.#hasWalked = true;
   }
 
   async #stamp(tree: string): Promise<string> {
