@@ -55,16 +55,17 @@ export async function attach(
   flags: AttachFlags,
 ): Promise<number> {
   const { tokenFile, dir = ".", continue: continues, resume: named, worktree = false, cwd: _, ...runFlags } = flags;
+  const { host, home } = context;
   const address = url.origin + url.pathname.replace(/\/$/, "");
   const token = await findToken(context, url, tokenFile);
-  const connection = { url: address, token, fetch: context.host.fetch };
+  const connection = { url: address, token, fetch: host.fetch };
   const isChosen = tokenFile ?? tokenInEnvironment(context);
   const client = createHttpClient(isChosen ? connection : followingWeb(context, url, connection));
   try {
     const cwd = resolve((await client.info()).cwd, dir);
     const resume = continues ? await lastSession({ ...context, client, cwd }) : named;
     const start = { prompt, resume, worktree, attachments: [], options: toRunOptions(runFlags) };
-    const { code, session } = await runTui({ client, remote: true, cwd, home: context.home, start });
+    const { code, session } = await runTui({ client, remote: true, cwd, home, host, start });
     if (session) print(t("Resume with: {0}", `tiller attach ${address} -r ${session}`));
     return code;
   } finally {

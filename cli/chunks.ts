@@ -30,13 +30,14 @@ function unlessRefused<T>(use: () => T): T | undefined {
   try {
     return use();
   } catch (error) {
-    if (error instanceof Error && "syscall" in error) return undefined;
+    if (error instanceof Error && "code" in error && /^E[A-Z]+$/.test(String(error.code))) return undefined;
     throw error;
   }
 }
 
 function saveCaches(root: string, folder: string, scripts: Map<string, Script>): void {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // Under Deno, node:fs would ask for leave to read the folders above a new one.
+  ("Deno" in globalThis ? Deno.mkdirSync : mkdirSync)(folder, { recursive: true, mode: 0o700 });
   for (const [name, script] of scripts) {
     const draft = `${folder}/${process.pid}.tmp`;
     try {

@@ -13,6 +13,7 @@ export async function runInteractive(context: CliContext, start: Start): Promise
     client,
     cwd,
     home,
+    host,
     start: { ...start, resume },
     prepareDemo: async () => client.add(await (await import("./demo-project.ts")).prepareDemo(host)),
   }).finally(() => client.closeDemos());

@@ -65,9 +65,9 @@ export async function showKeys(app: App): Promise<void> {
 export async function editDraft(app: App): Promise<void> {
   const { editExternally } = await import("./terminal/programs.ts");
   const { draft } = app.composer;
-  draft.rewrite(await app.terminal.lend(() => editExternally(draft.whole, app.options.home)));
+  draft.rewrite(await app.terminal.lend(() => editExternally(app.options, draft.whole)));
 }
 
 export async function pasteImage(app: App): Promise<void> {
-  app.composer.draft.attach(await (await import("./terminal/programs.ts")).clipboardImage());
+  app.composer.draft.attach(await (await import("./terminal/programs.ts")).clipboardImage(app.options.host));
 }

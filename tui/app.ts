@@ -58,7 +58,7 @@ export class App {
   private timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(options: TuiOptions, exit: (code: number) => void) {
-    const { client, home } = options;
+    const { client } = options;
     this.options = options;
     this.client = client;
     this.exit = exit;
@@ -73,7 +73,7 @@ export class App {
         this.redraw();
       },
     });
-    this.composer = new Composer(home, {
+    this.composer = new Composer(options, {
       files: async () => (await client.send((await this.sessions.current()).id, { type: "files" })).paths,
       commands: async () =>
         (await import("@tiller/runtime/presentation/slash/table")).listCommands(

@@ -59,10 +59,10 @@ export async function frontEndOf(app: App): Promise<FrontEnd> {
     keys: keyTable,
     exit: () => app.exit(0),
     watchDemo: prepareDemo && (() => watchDemo(app, prepareDemo)),
-    save: async (name, text) => (await import("./terminal/programs.ts")).saveExport(options.home, name, text),
+    save: async (name, text) => (await import("./terminal/programs.ts")).saveExport(options, name, text),
     async copy(text): Promise<void> {
       app.terminal.copy(text);
-      await (await import("./terminal/programs.ts")).copyToDesktop(text);
+      await (await import("./terminal/programs.ts")).copyToDesktop(options.host, text);
       app.say(t("Copied {0} character{s}.", text.length));
     },
     open: (id) => leaveFor(id, () => (id ? sessions.resume(id) : sessions.begin())),

@@ -1,3 +1,4 @@
+import type { Host } from "@tiller/runtime/ports/host";
 import { setLanguage } from "@tiller/runtime/presentation/words";
 import type { Client } from "@tiller/runtime/protocol/client";
 import type { RunOptions } from "@tiller/runtime/protocol/options";
@@ -20,6 +21,8 @@ export interface TuiOptions {
   cwd: string;
   /** Tiller's folder on this machine, for the history and exports. */
   home: string;
+  /** This machine, even when the agent runs on another. */
+  host: Host;
   start: {
     prompt?: string | undefined;
     attachments: string[];

@@ -159,3 +159,13 @@ test("it speaks Chinese by locale, without colour under NO_COLOR, at 40 columns 
   await pane.press("C-c", "C-c");
   await pane.until(() => written().includes("继续此会话：tiller -r "));
 });
+
+test("under Deno, a missing permission is named on the screen, and Deno asks nothing behind it", async () => {
+  const launcher = [DENO, "run", "--allow-env", "--allow-read", "--allow-write", "--allow-net"];
+  const { pane, written } = await openTiller({ env: { DISPLAY: ":none", EDITOR: "true" }, size: [120, 30], launcher });
+  await pane.press("C-v");
+  await pane.shows("To start xclip, Deno needs --allow-run");
+  await pane.press("C-g");
+  await pane.shows("To start true, Deno needs --allow-run");
+  expect(written()).not.toMatch(/Cannot prompt|Deno requests/);
+});

@@ -9,7 +9,7 @@ export async function submit(app: App, kind: "steer" | "prompt", written: Writte
   const { text, whole } = written;
   const name = slashName(text);
   // A key typed after /apikey by mistake must not be stored.
-  if (name?.toLowerCase() !== "apikey" && whole.trim()) app.attempt(() => remember(app.options.home, whole.trimEnd()));
+  if (name?.toLowerCase() !== "apikey" && whole.trim()) app.attempt(() => remember(app.options, whole.trimEnd()));
   if (name) return slash(app, name, whole.slice(name.length + 1).trim());
   let sent = false;
   try {

@@ -11,8 +11,8 @@ function attempt<T>(name: "read" | "write", path: string, call: () => T): T {
     return call();
   } catch (error) {
     if (!(error instanceof Deno.errors.NotCapable)) throw error;
-    // Such as /proc and /dev, which no named permission opens.
-    throw pathRefusal(`Deno does not allow Tiller to ${name} ${path}.`);
+    const cause = "No named permission opens /dev, /proc or /sys, so use a path elsewhere.";
+    throw pathRefusal(`Deno does not allow Tiller to ${name} ${path}. ${cause}`);
   }
 }
 
@@ -105,8 +105,8 @@ const calls: FileCalls = {
   lstat: (path) => statOf(attempt("read", path, () => Deno.lstatSync(path))),
   list: (path) =>
     following(path, () => Array.from(Deno.readDirSync(path), (entry) => ({ name: entry.name, kind: kindOf(entry) }))),
-  // Outside the grant a link cannot be seen, and nothing can be read through it either.
-  realPath: (path) => (readsAll || mayUse("read", path) ? attempt("read", path, () => Deno.realPathSync(path)) : path),
+  realPath: (path) => attempt("read", path, () => Deno.realPathSync(path)),
+  isUnseen: (path) => !readsAll && !mayUse("read", path),
   readLink: (path) => attempt("read", path, () => Deno.readLinkSync(path)),
   makeLink: (path, target) => attempt("write", path, () => makeLink(path, target)),
   makeDirectory: (path, mode) => attempt("write", path, () => Deno.mkdirSync(path, { recursive: true, mode })),

@@ -1,4 +1,4 @@
-import { readdirSync, symlinkSync } from "node:fs";
+import { readdirSync, rmSync, symlinkSync } from "node:fs";
 import { eventsOf, resultOf } from "@tiller/testing/cli";
 import { makeProject } from "@tiller/testing/project";
 import { call, say } from "@tiller/testing/script";
@@ -79,6 +79,21 @@ test.each([true, false])("the read-only flags give an agent that reads and says 
   ]);
   expect(run.sent[0]).toContain("Commands and checkpoints are off");
   expect(project.read("a.txt")).toBe("one\n");
+});
+
+test("the read-only flags work before Tiller's folder exists", async () => {
+  const project = makeProject();
+  rmSync(project.tillerHome, { recursive: true, force: true });
+  expect(await runUnder("readOnly", project, ["usage"])).toMatchObject({ code: 0, stderr: "" });
+  rmSync(project.tillerHome, { recursive: true });
+  expect(resultOf(await runUnder("readOnly", project, TASK, [say("Hi.")])).text).toBe("Hi.");
+});
+
+test("the flags work for a project with a comma in its name", async () => {
+  const outer = makeProject({ "a,b/kept": "" });
+  const script = [call("write", { path: "new.txt", content: "" }), say("Done.")];
+  const run = await runUnder("full", { ...outer, root: `${outer.root}/a,b` }, TASK, script);
+  expect(outer.exists("a,b/new.txt"), run.stderr).toBe(true);
 });
 
 test("without --allow-run, edits still work and can be undone", async () => {

@@ -38,6 +38,8 @@ export interface FileCalls {
   lstat(path: string): Stat | undefined;
   list(path: string): DirectoryEntry[];
   realPath(path: string): string;
+  /** Where the runtime may not look, a link cannot be seen, and nothing can be read through it either. */
+  isUnseen?(path: string): boolean;
   readLink(path: string): string;
   makeLink(path: string, target: string): void;
   makeDirectory(path: string, mode?: number): void;
@@ -94,6 +96,7 @@ export function filesFrom(calls: FileCalls): Files {
 
   function realPath(path: string): string {
     const { basename, dirname, join, normalize, resolve } = pathsLike(path);
+    if (calls.isUnseen?.(path)) return normalize(path);
     // Most words of a command name no file, and looking first spares an exception for each.
     const entry = lstat(path);
     const existing = entry && unlessAbsent(() => calls.realPath(path));

@@ -27,10 +27,12 @@ export interface DenoNeeds {
 }
 
 function flag(name: string, values: readonly string[]): string[] {
-  const widest = [...new Set(values)].filter(
+  // Deno 2.9 refuses its own escape for a comma, so the folder above stands in.
+  const usable = values.map((value) => value.replace(/\/[^/]*,.*/s, "") || "/");
+  const widest = [...new Set(usable)].filter(
     (value, _, all) => !all.some((other) => other !== value && isWithin(other, value)),
   );
-  return widest.length > 0 ? [`--allow-${name}=${widest.map((value) => value.replaceAll(",", ",,")).join(",")}`] : [];
+  return widest.length > 0 ? [`--allow-${name}=${widest.join(",")}`] : [];
 }
 
 /** The narrowest flags for `deno run`: for everything Tiller does, and for an agent that only reads. */

@@ -65,7 +65,7 @@ await tiller(["-c", "-p", "/compact"], [{ text: "The notes were tidied." }]);
 await tiller(["-c", "-p", "Thanks"], [{ text: "You are welcome." }]);
 
 const installation = { host: createNodeHost({ assetDirectory: resolve("dist/assets"), env }), home };
-await remember(home, "Tidy the notes");
+await remember(installation, "Tidy the notes");
 await startOnce(installation, "job-1", { prompt: "Greet" }, async () => ({
   session: "0123456789ab",
   turn: 1,

@@ -1,4 +1,5 @@
 import { t } from "@tiller/runtime/presentation/words";
+import type { Installation } from "@tiller/runtime/session/session";
 import type { Input } from "../terminal/input.ts";
 import type { Frame } from "../terminal/terminal.ts";
 import { rule, span } from "../text/row.ts";
@@ -15,13 +16,13 @@ export class Composer {
   readonly draft = new Draft();
   readonly completion: Completion;
   private readonly sources: CompletionSources;
-  private readonly home: string;
+  private readonly installation: Installation;
   private width = 80;
   /** While history is browsed: the unsent draft, then the entries. */
   private recalled: { entries: Promise<string[]>; index: number } | undefined;
 
-  constructor(home: string, sources: CompletionSources) {
-    this.home = home;
+  constructor(installation: Installation, sources: CompletionSources) {
+    this.installation = installation;
     this.sources = sources;
     this.completion = new Completion(this.draft, sources);
   }
@@ -53,7 +54,7 @@ export class Composer {
   }
 
   async history(): Promise<string[]> {
-    return (await import("./history.ts")).readHistory(this.home);
+    return (await import("./history.ts")).readHistory(this.installation);
   }
 
   layout(width: number, height: number, working: boolean): Frame {

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { hostFor } from "@tiller/testing/agent";
 import { makeProject } from "@tiller/testing/project";
 import { expect, test } from "vitest";
 import { Draft } from "./draft.ts";
@@ -46,7 +47,8 @@ test("history survives a torn line and stops growing", async () => {
   const path = `${project.tillerHome}/history.jsonl`;
   const old = Array.from({ length: 2500 }, (_, index) => JSON.stringify({ version: 1, text: `old ${index}` }));
   project.write({ [path]: `${old.join("\r\n")}\n{"version":1,"te\n` });
-  await remember(project.tillerHome, "two\nlines");
-  expect((await readHistory(project.tillerHome)).slice(0, 2)).toEqual(["two\nlines", "old 2499"]);
+  const installation = { host: hostFor(project), home: project.tillerHome };
+  await remember(installation, "two\nlines");
+  expect((await readHistory(installation)).slice(0, 2)).toEqual(["two\nlines", "old 2499"]);
   expect(readFileSync(path, "utf8").trimEnd().split("\n")).toHaveLength(1000);
 });

@@ -1,13 +1,13 @@
-import { appendFile, mkdir, readFile, rename, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { ignoring } from "@tiller/runtime/support/errors";
+import { OWNER_ONLY_FOLDER } from "@tiller/runtime/session/locations";
+import type { Installation } from "@tiller/runtime/session/session";
 import { isTable, parseJson } from "@tiller/runtime/support/json";
+import { decode, encode } from "@tiller/runtime/support/text";
 
 const VERSION = 1;
 const KEPT = 1000;
 const LONGEST_ENTRY = 20_000;
 
-const pathIn = (home: string): string => join(home, "history.jsonl");
+const pathIn = (home: string): string => `${home}/history.jsonl`;
 const record = (text: string): string => `${JSON.stringify({ version: VERSION, text })}\n`;
 
 function entryOf(line: string): string[] {
@@ -15,22 +15,18 @@ function entryOf(line: string): string[] {
   return isTable(entry) && typeof entry.text === "string" ? [entry.text] : [];
 }
 
-export async function remember(home: string, text: string): Promise<void> {
+export async function remember({ host: { files }, home }: Installation, text: string): Promise<void> {
   if (text.length > LONGEST_ENTRY) return;
-  await mkdir(home, { recursive: true, mode: 0o700 });
-  await appendFile(pathIn(home), record(text), { mode: 0o600 });
+  await files.makeDirectory(home, OWNER_ONLY_FOLDER);
+  await files.append(pathIn(home), encode(record(text)));
 }
 
 /** What was sent before, the newest first and each once. A file that has grown long is cut back. */
-export async function readHistory(home: string): Promise<string[]> {
+export async function readHistory({ host: { files }, home }: Installation): Promise<string[]> {
   const path = pathIn(home);
-  const stored = (await readFile(path, "utf8").catch(ignoring("ENOENT"))) ?? "";
-  const lines = stored.split("\n");
+  const stored = await files.read(path);
+  const lines = stored ? decode(stored).split("\n") : [];
   const entries = [...new Set(lines.flatMap(entryOf).reverse())].slice(0, KEPT);
-  if (lines.length > 2 * KEPT) {
-    const temporary = `${path}.${process.pid}`;
-    await writeFile(temporary, entries.toReversed().map(record).join(""), { mode: 0o600 });
-    await rename(temporary, path);
-  }
+  if (lines.length > 2 * KEPT) await files.write(path, encode(entries.toReversed().map(record).join("")));
   return entries;
 }

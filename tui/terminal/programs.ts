@@ -1,11 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import type { Host } from "@tiller/runtime/ports/host";
 import { t } from "@tiller/runtime/presentation/words";
 import type { Image } from "@tiller/runtime/protocol/messages";
+import type { Installation } from "@tiller/runtime/session/session";
 import { codeOf, TillerError } from "@tiller/runtime/support/errors";
+import { writePrivate } from "@tiller/runtime/support/files";
+import { RUN_FLAGS } from "@tiller/runtime/support/grants";
+import { uniqueName } from "@tiller/runtime/support/ids";
 import { decode } from "@tiller/runtime/support/text";
 
 type CommandLine = [program: string, ...args: string[]];
@@ -18,10 +21,17 @@ function clipboard(): { copy: CommandLine; image: CommandLine } | undefined {
   return process.env.DISPLAY ? { copy: xclip, image: [...xclip, "-target", "image/png", "-out"] } : undefined;
 }
 
+/** Asked first, or Deno would prompt behind the screen. */
+function requireRun({ grants }: Host, program: string): void {
+  if (grants.run) return;
+  const words = { en: "To start {0}, Deno needs {1}.", zh: "要启动 {0}，Deno 需要 {1}。" };
+  throw new TillerError("forbidden", t(words, program, RUN_FLAGS));
+}
+
 /** For terminals that ignore OSC 52. A missing program is no failure, since most need none. */
-export async function copyToDesktop(text: string): Promise<void> {
+export async function copyToDesktop(host: Host, text: string): Promise<void> {
   const [program, ...args] = clipboard()?.copy ?? [];
-  if (!program) return;
+  if (!program || !host.grants.run) return;
   const child = spawn(program, args, { stdio: ["pipe", "ignore", "ignore"] });
   try {
     await once(child, "spawn");
@@ -31,9 +41,10 @@ export async function copyToDesktop(text: string): Promise<void> {
   }
 }
 
-export async function clipboardImage(): Promise<Image> {
+export async function clipboardImage(host: Host): Promise<Image> {
   const [program, ...args] = clipboard()?.image ?? [];
   if (!program) throw new TillerError("usage", t("There is no desktop clipboard here. Attach the image with @path."));
+  requireRun(host, program);
   const child = spawn(program, args, { stdio: ["ignore", "pipe", "ignore"], timeout: 5000 });
   const [bytes] = await Promise.all([buffer(child.stdout), once(child, "close")]).catch((cause: unknown) => {
     throw new TillerError("usage", t("Pasting an image needs {0}. Install it, or use @path.", program), { cause });
@@ -43,31 +54,28 @@ export async function clipboardImage(): Promise<Image> {
 }
 
 /** The draft lives in Tiller's own folder for the while, where sandboxed commands cannot change it. */
-export async function editExternally(text: string, home: string): Promise<string> {
+export async function editExternally({ host, home }: Installation, text: string): Promise<string> {
   const editor = process.env.VISUAL || process.env.EDITOR || (process.platform === "win32" ? "notepad" : "vi");
-  await mkdir(home, { recursive: true, mode: 0o700 });
-  const folder = await mkdtemp(join(home, "draft-"));
-  const path = join(folder, "prompt.md");
+  requireRun(host, editor);
+  const folder = `${home}/draft-${uniqueName(6)}`;
+  const path = `${folder}/prompt.md`;
   try {
-    await writeFile(path, text);
+    await writePrivate(host.files, path, text);
     const child =
       process.platform === "win32"
         ? spawn(`${editor} "${path}"`, { shell: true, stdio: "inherit" })
         : spawn("/bin/sh", ["-c", `${editor} "$1"`, "sh", path], { stdio: "inherit" });
     const [code] = await once(child, "exit");
-    if (code !== 0) throw new TillerError("failed", t("{0} failed, so the draft is unchanged. Check $EDITOR.", editor));
-    return decode(await readFile(path))
-      .replaceAll("\r\n", "\n")
-      .replace(/\n$/, "");
+    const edited = code === 0 && (await host.files.read(path));
+    if (!edited) throw new TillerError("failed", t("{0} failed, so the draft is unchanged. Check $EDITOR.", editor));
+    return decode(edited).replaceAll("\r\n", "\n").replace(/\n$/, "");
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    await host.files.remove(folder, { recursive: true });
   }
 }
 
-export async function saveExport(home: string, name: string, text: string): Promise<string> {
-  const folder = join(home, "exports");
-  const path = join(folder, name.replace(/[^\w.-]/g, "_"));
-  await mkdir(folder, { recursive: true, mode: 0o700 });
-  await writeFile(path, text, { mode: 0o600 });
+export async function saveExport({ host, home }: Installation, name: string, text: string): Promise<string> {
+  const path = `${home}/exports/${name.replace(/[^\w.-]/g, "_")}`;
+  await writePrivate(host.files, path, text);
   return path;
 }
