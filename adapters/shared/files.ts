@@ -97,12 +97,12 @@ export function filesFrom(calls: FileCalls): Files {
   function realPath(path: string): string {
     const { basename, dirname, join, normalize, resolve } = pathsLike(path);
     if (calls.isUnseen?.(path)) return normalize(path);
-    // Most words of a command name no file, and looking first spares an exception for each.
-    const entry = lstat(path);
-    const existing = entry && unlessAbsent(() => calls.realPath(path));
+    const existing = unlessAbsent(() => calls.realPath(path));
     if (existing !== undefined) return normalize(existing);
     const folder = realPath(dirname(path));
-    return entry?.kind === "link" ? realPath(resolve(folder, calls.readLink(path))) : join(folder, basename(path));
+    return lstat(path)?.kind === "link"
+      ? realPath(resolve(folder, calls.readLink(path)))
+      : join(folder, basename(path));
   }
 
   function replace(path: string, bytes: Uint8Array, mode: number | undefined, old: Stat | undefined): void {
