@@ -14,6 +14,8 @@ export interface Redactor {
 
 const ENV_FILE_LIMIT = 1_000_000;
 const KEY_FILE_LIMIT = 100_000;
+/** Every call looks at each watched folder, so a walk adds no more once there are this many. */
+const MOST_WATCHED = 50;
 
 /** A value stays secret for the whole session, even once its file is moved or changed. */
 class KnownSecrets implements Redactor {
@@ -51,6 +53,12 @@ class KnownSecrets implements Redactor {
     if (!this.#folders.has(folder)) this.#folders.set(folder, new Map());
   }
 
+  async takeFound(folder: string): Promise<void> {
+    const envFiles = new Map<string, boolean>();
+    await this.#readFolder(folder, envFiles);
+    if ([...envFiles.values()].includes(false) && this.#folders.size < MOST_WATCHED) this.watch(folder);
+  }
+
   async learnKeys(path: string): Promise<void> {
     if (!(await this.#changed(path, this.#keyStamps))) return;
     for (const key of keysIn(await this.#text(path, KEY_FILE_LIMIT))) this.#divisible.set(key, KEY_NAME);
@@ -71,13 +79,13 @@ class KnownSecrets implements Redactor {
     for (const [value, name] of inherited) this.#learn(name, [value]);
     for (const folder of [workspace.root, workspace.cwd, ...workspace.linked]) this.watch(folder);
     for (const [folder, envFiles] of this.#folders) {
-      if (await this.#changed(folder)) await this.readFolder(folder, envFiles);
+      if (await this.#changed(folder)) await this.#readFolder(folder, envFiles);
       else await this.#readEnvFiles(envFiles);
     }
   }
 
   /** Learns what the folder's dotenv and key files hold now. */
-  async readFolder(folder: string, envFiles = new Map<string, boolean>()): Promise<void> {
+  async #readFolder(folder: string, envFiles: Map<string, boolean>): Promise<void> {
     const { files } = this.#session.host;
     envFiles.clear();
     for (const { name } of (await unlessUnreachable(files.list(folder))) ?? []) {
@@ -177,9 +185,9 @@ export async function noteSecretsIn(session: Session, path: string): Promise<voi
   await redactorFor(session);
 }
 
-/** For a folder in which a walk saw a dotenv or key file. Unlike a watched folder, it costs later calls nothing. */
+/** For a folder in which a walk saw a dotenv or key file. */
 export function noteSecretFolder(session: Session, folder: string): Promise<void> {
-  return session.service(createSecrets).readFolder(folder);
+  return session.service(createSecrets).takeFound(folder);
 }
 
 /** Learns the private keys in a file, before a command can print a part of one that nothing would mark as such. */

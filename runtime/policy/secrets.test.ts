@@ -225,14 +225,19 @@ test("no part of a private key or a token shows, however a command cuts it", asy
   for (const piece of [...pieces, RANDOM]) expect(results.join()).not.toContain(piece.slice(10, 24));
 });
 
-test("a session's first command cannot print a value from a deep dotenv file that it does not name", async () => {
+test("a command cannot print a value from a deep dotenv file that it does not name, nor one saved later", async () => {
+  const path = "a/b/c/.env.production";
+  const grep = [call("bash", { command: "grep -rh DB_ ." }), say("Done.")];
   const agent = await startAgent({
     options: { sandbox: false },
-    files: { "a/b/c/.env.production": "DB_PASSWORD=d33p-value\n" },
-    script: [call("bash", { command: "grep -rh DB_ ." }), say("Done.")],
+    files: { [path]: "DB_PASSWORD=d33p-value\n" },
+    script: [...grep, ...grep],
   });
   await agent.run();
-  expect(agent.all("tool_finished")[0].text.trim()).toBe("DB_PASSWORD=[redacted:DB_PASSWORD]");
+  agent.project.write({ [path]: "DB_PASSWORD=r0tated-value\n" });
+  await agent.run();
+  const hidden = "DB_PASSWORD=[redacted:DB_PASSWORD]";
+  expect(agent.all("tool_finished").map(({ text }) => text.trim())).toEqual([hidden, hidden]);
 });
 
 test("a command's certificates, hashes and plain base64 are left alone", () => {
