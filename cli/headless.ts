@@ -1,6 +1,7 @@
 import { emptyTotal } from "@tiller/runtime/ledger/total";
 import { describeResult } from "@tiller/runtime/presentation/evidence";
 import { EXIT_CODES } from "@tiller/runtime/protocol/choices";
+import type { Client } from "@tiller/runtime/protocol/client";
 import type { Command } from "@tiller/runtime/protocol/commands";
 import { turnEnding } from "@tiller/runtime/protocol/ending";
 import type { Result, SessionEvent } from "@tiller/runtime/protocol/events";
@@ -34,12 +35,13 @@ async function openSession(context: CliContext, start: Start): Promise<{ id: str
   return client.request({ type: "resume_session", id: wanted, ...options });
 }
 
-function openingCommand({ team, attachments }: Start, prompt: string | undefined): Command {
-  if (prompt === undefined) return { type: "run_plan", team, answerWithinMs: 0 };
-  const compact = /^\/compact(?:\s+(.*))?$/s.exec(prompt);
-  return compact
-    ? { type: "compact", focus: compact[1] || undefined }
-    : { type: "prompt", prompt, attachments, answerWithinMs: 0 };
+async function openingCommand(client: Client, id: string, start: Start, prompt: string | undefined): Promise<Command> {
+  if (prompt === undefined) return { type: "run_plan", team: start.team, answerWithinMs: 0 };
+  const asWords: Command = { type: "prompt", prompt, attachments: start.attachments, answerWithinMs: 0 };
+  if (!prompt.startsWith("/")) return asWords;
+  const { commandInPrompt } = await import("@tiller/runtime/presentation/slash/in-prompt");
+  const notHere = "not with -p. `tiller --help` lists the commands for scripts.";
+  return (await commandInPrompt(client, id, prompt, notHere)) ?? asWords;
 }
 
 /** `begin` sends the command that starts the turn. */
@@ -95,9 +97,8 @@ export async function runHeadless(
     const prompt = start.runPlan ? undefined : await gatherPrompt(start.prompt, stdin);
     const { id, after } = await openSession(context, start);
     session = id;
-    if (prompt?.startsWith("/"))
-      await (await import("./slash-prompt.ts")).refuseInterfaceCommand(context.client, id, prompt);
-    const begin = (): Promise<unknown> => context.client.send(id, openingCommand(start, prompt));
+    const opening = await openingCommand(context.client, id, start, prompt);
+    const begin = (): Promise<unknown> => context.client.send(id, opening);
     const result = await runTurn(context, id, after, begin, show);
     // Closing stops the jobs, and their events belong before the result.
     await context.client.close();

@@ -23,10 +23,20 @@ export class Gateway {
     this.guard = new Guard(context, this.roots, this.sessions);
   }
 
-  async send(name: string, command: Command): Promise<unknown> {
+  /** The command itself, unless its prompt is a slash command that stands for another. */
+  async interpret<Asked extends Command>(id: string, asked: Asked): Promise<Asked | Command<"compact">> {
+    if ((asked.type !== "prompt" && asked.type !== "steer") || !asked.prompt.startsWith("/")) return asked;
+    const { commandInPrompt } = await import("@tiller/runtime/presentation/slash/in-prompt");
+    const notHere = `not as a prompt. /openapi.json lists the commands for /v1/sessions/${id}/commands.`;
+    const meant = await this.sessions.use(id, () => commandInPrompt(this.context.client, id, asked.prompt, notHere));
+    return meant ?? asked;
+  }
+
+  async send(name: string, asked: Command): Promise<unknown> {
+    const id = await this.sessions.find(name);
+    const command = await this.interpret(id, asked);
     const spec: CommandSpec = commands[command.type];
     const rule = ruleOf(spec);
-    const id = await this.sessions.find(name);
     const admitted = (await this.guard.admit(command.type, rule, command, id)) as Command;
     const send = (): Promise<unknown> => this.context.client.send(id, admitted);
     if (spec.query) return send();

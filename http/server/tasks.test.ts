@@ -16,6 +16,30 @@ test("one call runs a task and answers with a patch that applies", async () => {
   expect(project.exists("note.txt")).toBe(false);
 });
 
+test("a prompt runs /compact and the user's own commands, and refuses the apps' others", async () => {
+  const asked = [];
+  const { post, project } = await serve(({ raw }) => asked.push(raw) && say(`Reply ${asked.length}.`));
+  project.write({ [`${project.tillerHome}/commands/greet.md`]: "Wave at $ARGUMENTS" });
+  const { session } = await (await post("/v1/prompt", { prompt: "/greet Ada" })).json();
+  expect(asked).toEqual([expect.stringContaining("Wave at Ada")]);
+
+  const commands = `/v1/sessions/${session}/commands`;
+  const refusals = [
+    await post("/v1/prompt", { prompt: "/undo", session }),
+    await post(commands, { type: "prompt", prompt: "/Undo" }),
+    await post(commands, { type: "steer", prompt: "/model big" }),
+  ];
+  for (const refusal of refusals)
+    expect([refusal.status, await refusal.text()]).toEqual([422, expect.stringContaining("not as a prompt")]);
+  expect(asked).toHaveLength(1);
+
+  const events = eventsIn(await (await post("/v1/prompt", { prompt: "/compact the wave", session }, STREAM)).text());
+  expect(events).toContainEqual(expect.objectContaining({ type: "history_compacted" }));
+  expect(events.at(-1)).toMatchObject({ status: "done" });
+  await post("/v1/prompt", { prompt: "/etc is a folder", session });
+  expect(asked.at(-1)).toContain("/etc is a folder");
+});
+
 test("an approval is denied at once for a plain call, and after the time limit for a stream", async () => {
   const { post, project } = await serve([...WRITE_NOTE, ...WRITE_NOTE], { answerMs: 30 });
   const plain = await (await post("/v1/prompt", { prompt: "Go" })).json();

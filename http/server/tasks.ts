@@ -13,22 +13,20 @@ function sessionBusy(id: string): TillerError {
   return new TillerError("busy", `Session ${id} is running a turn. ${remedy}`);
 }
 
-async function beginTurn(
-  { context, guard, sessions }: Gateway,
-  session: string,
-  input: TaskInput,
-  options: RunOptions,
-): Promise<Task> {
+async function beginTurn(gateway: Gateway, session: string, input: TaskInput, options: RunOptions): Promise<Task> {
+  const { context, guard, sessions } = gateway;
   const { client } = context;
   const words = { type: "prompt", ...commands.prompt.input.parse(input) };
   const prompt = (await guard.admit("prompt", ruleOf(commands.prompt), words, session)) as Command<"prompt">;
   const admitted = await guard.admit("configure", ruleOf(commands.configure), options, session);
+  const opening = await gateway.interpret(session, prompt);
   return sessions.begin(session, async (wasWorking) => {
     // Queued behind another client's turn, a task would share that turn's options and fate.
     if (wasWorking) throw sessionBusy(session);
     const type = Object.keys(options).length > 0 ? "configure" : "status";
     const { lastSeq } = await client.send(session, { ...admitted, type });
-    const { turn, queued } = await client.send(session, prompt);
+    if (opening.type === "compact") return { session, ...(await client.send(session, opening)), after: lastSeq };
+    const { turn, queued } = await client.send(session, opening);
     if (turn !== undefined) return { session, turn, after: lastSeq };
     await client.send(session, { type: "withdraw", id: String(queued) });
     throw sessionBusy(session);

@@ -1,4 +1,3 @@
-import { compactedHistoryBefore } from "../compaction/rewind.ts";
 import { redactorFor } from "../policy/redact.ts";
 import type { changeCommands, Part, Reversal } from "../protocol/changes.ts";
 import type { Handlers } from "../protocol/command.ts";
@@ -14,15 +13,12 @@ import { netPaths } from "./net.ts";
 import { netDiff } from "./net-diff.ts";
 import { commented, filePatch } from "./patch.ts";
 import { type ReversalOptions, refuseDuringTurn, reverse } from "./reverse.ts";
+import { changesSince, finishRestore, rewindConversation } from "./rewind.ts";
 import { storeOf } from "./store.ts";
 import { findChange, redoIntent, requireHunk, requireTurn, select, undoIntent } from "./undo.ts";
 import { moveOf } from "./versions.ts";
 
 const allChanges = (session: Session): Tracked[] => [...session.view(changeHistory).changes.values()];
-
-function pathsOf(changes: readonly Tracked[]): string[] {
-  return [...new Set(changes.map(({ change }) => change.path))];
-}
 
 async function tell(session: Session, reversal: Reversal, what: string): Promise<Reversal> {
   if (reversal.outcome === "applied" && reversal.files.length > 0) {
@@ -42,18 +38,11 @@ async function partToAccept(session: Session, tracked: Tracked, hunk: number): P
   return new Set([...tracked.acceptedHunks, hunk]).size === count ? { id } : { id, hunks: [hunk] };
 }
 
-const changesSince = (session: Session, turn: number): Tracked[] =>
-  allChanges(session).filter(({ change }) => change.turn >= turn);
-
-function restoreFiles(session: Session, turn: number, options: ReversalOptions): Promise<Reversal> {
-  return reverse(session, options, (store) => undoIntent(store, changesSince(session, turn), { turn }));
-}
-
-async function rewindConversation(session: Session, turn: number): Promise<void> {
-  await session.record({ type: "conversation_rewound", turn, history: await compactedHistoryBefore(session, turn) });
-  const kept = pathsOf(changesSince(session, turn).filter((tracked) => !isUndone(tracked)));
-  if (kept.length === 0) return;
-  await tellModel(session, "undo", `The user rewound the conversation, but later changes remain in: ${listed(kept)}.`);
+function restoreFiles(session: Session, turn: number, rewinds: boolean, options: ReversalOptions): Promise<Reversal> {
+  return reverse(session, options, async (store) => ({
+    ...(await undoIntent(store, changesSince(session, turn), { turn })),
+    rewinds: rewinds ? turn : undefined,
+  }));
 }
 
 export const changeHandlers: Handlers<typeof changeCommands, Session> = {
@@ -125,11 +114,11 @@ export const changeHandlers: Handlers<typeof changeCommands, Session> = {
     refuseDuringTurn(session);
     requireTurn(session, turn);
     const untouched: Reversal = { outcome: "nothing", files: [], conflicts: [], notes: [] };
-    const reversal = what === "conversation" ? untouched : await restoreFiles(session, turn, options);
+    const reversal = what === "conversation" ? untouched : await restoreFiles(session, turn, what === "both", options);
     if (what === "files") return tell(session, reversal, `put these files back as they were before turn ${turn}`);
     if (reversal.outcome === "conflict" || reversal.outcome === "needs_confirmation") return reversal;
     if (options.preview) return { ...reversal, outcome: "previewed" };
-    await rewindConversation(session, turn);
+    await (reversal.outcome === "applied" ? finishRestore(session) : rewindConversation(session, turn));
     const notes = [`The conversation is back at the start of turn ${turn}.`, ...reversal.notes];
     return { ...reversal, outcome: "applied", notes };
   },

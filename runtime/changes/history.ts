@@ -30,6 +30,8 @@ export interface History {
   undos: Map<string, EventOf<"changes_reversed">>;
   turns: TurnStart[];
   lastBatch?: string;
+  /** The turn of a restore that has put the files back, but not yet the conversation. */
+  rewindDue?: number | undefined;
 }
 
 /** What names a turn that no prompt began. */
@@ -54,6 +56,7 @@ export const changeHistory: Fold<History> = {
   apply(history, event) {
     const { changes, folders, undos, turns } = history;
     const latest = turns.at(-1);
+    if (event.type === "turn_started" || event.type === "conversation_rewound") history.rewindDue = undefined;
     if (event.type === "turn_started") {
       turns.push({ turn: event.turn, at: event.at, prompt: "", branch: event.branch, head: event.head });
     } else if (event.type === "user_message" && latest) {
@@ -79,6 +82,7 @@ export const changeHistory: Fold<History> = {
       }
     } else if (event.type === "changes_reversed") {
       history.lastBatch = event.batch;
+      history.rewindDue = event.rewinds;
       if (event.redoes) forgetRedone(undos, event.redoes, event);
       else undos.set(event.batch, event);
       for (const { id, hunks } of event.parts) {

@@ -12,6 +12,7 @@ import { changeHistory } from "./history.ts";
 import { note } from "./journal.ts";
 import { Plan } from "./plan.ts";
 import { rewritesDirectory, unmarkRewrite } from "./recover.ts";
+import { finishRestore } from "./rewind.ts";
 import { rewrite, rollBack } from "./rewrite.ts";
 import { type Store, storeOf } from "./store.ts";
 import { contentIds, type Move, shownPath } from "./versions.ts";
@@ -28,6 +29,8 @@ export interface Intent {
   contents: Contents;
   /** The undo that this reverses. */
   redoes?: string;
+  /** The turn to whose start the conversation goes back with the files. */
+  rewinds?: number | undefined;
   notes: string[];
   /** Reasons to ask first. */
   questions: string[];
@@ -114,10 +117,11 @@ function settle(session: Session, edits: Edit[]): Promise<void> {
 
 async function carryOut(store: Store, intent: Intent, steps: Step[], edits: Edit[], files: string[]): Promise<void> {
   const { session } = store;
-  const { contents, redoes } = intent;
+  const { contents, redoes, rewinds } = intent;
   const parts = [...new Set(steps.flatMap((step) => step.parts))];
   await rewriteWhole(store, contents, edits, async (batch) => {
-    await session.record({ type: "changes_reversed", batch, redoes, parts, edits, files });
+    await session.record({ type: "changes_reversed", batch, redoes, rewinds, parts, edits, files });
+    await finishRestore(session);
     await settle(session, edits);
     await announce(store, edits);
   });

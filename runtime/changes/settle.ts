@@ -6,6 +6,7 @@ import { changeHistory } from "./history.ts";
 import { type Call, type JournalLine, note, type Rewrite, replay } from "./journal.ts";
 import { recordCall } from "./record.ts";
 import { unmarkRewrite } from "./recover.ts";
+import { finishRestore } from "./rewind.ts";
 import { clearDrafts, rollBack } from "./rewrite.ts";
 import { Snapshots, takeAll } from "./snapshot.ts";
 import { type Store, storeOf } from "./store.ts";
@@ -48,6 +49,7 @@ export async function settle(
   const store = storeOf(session);
   const { lastBatch, changes } = session.view(changeHistory);
   if (lastBatch === intent.batch) {
+    await finishRestore(session);
     const recorded = [...changes.values()].map(({ change }) => change);
     const edits = intent.type === "rewrite" ? intent.edits : recorded.filter(({ turn }) => turn === intent.turn);
     await note(session, { type: "settled", at: session.host.clock.now(), kept: contentIds(edits) });

@@ -51,6 +51,7 @@ export const changeEvents = [
     type: z.literal("changes_reversed"),
     batch: z.string(),
     redoes: z.string().optional().describe("For a redo, the batch of the undo that it reverses"),
+    rewinds: z.int().optional().describe("For a restore of the conversation too, its turn"),
     parts: z.array(part),
     edits: z.array(edit),
     files: z.array(z.string()),

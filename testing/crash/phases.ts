@@ -102,6 +102,27 @@ function reversal(verb: "undo" | "redo"): Phase {
   };
 }
 
+/** Between the records of the files and of the conversation, a fault must not leave one restored without the other. */
+const restore: Phase = {
+  from: '"type":"changes_reversed"',
+  until: '"type":"settled"',
+  async prepare(stage) {
+    await stage.turn("First.");
+    const original = stage.tree();
+    await stage.turn("Change things.", bash(RESHAPE));
+    const changed = stage.tree();
+    return {
+      args: ["restore", "2", "--yes"],
+      diedInside: () => stage.claimed(writerLock(stage)) && stage.stored("changes.v1.jsonl").includes(REWRITE),
+      async verify(run) {
+        const remembers = (await stage.turn("Go on.")).includes("Change things.");
+        expect(stage.tree()).toEqual(remembers ? changed : original);
+        if (run.code === 0) expect(remembers).toBe(false);
+      },
+    };
+  },
+};
+
 const compaction: Phase = {
   ...IN_TURN,
   async prepare(stage) {
@@ -210,4 +231,5 @@ export const PHASES: Record<string, Phase> = {
     (stage) =>
       stage.stored("changes.v1.jsonl").includes(REWRITE) && !stage.stored("events.jsonl").includes("tool_finished"),
   ),
+  "a restore": restore,
 };
