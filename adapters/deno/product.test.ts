@@ -1,8 +1,12 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, rmSync, symlinkSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { eventsOf, resultOf } from "@tiller/testing/cli";
 import { makeProject } from "@tiller/testing/project";
 import { call, say } from "@tiller/testing/script";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { DENO } from "../contract/test-support/runtimes.ts";
 import { runUnder, TASK } from "./test-support/run.ts";
 
 const texts = (run) => eventsOf(run).flatMap((event) => (event.type === "tool_finished" ? [event.text] : []));
@@ -130,4 +134,20 @@ test("a task leaves a code cache, and survives a damaged one", async () => {
   expect(caches).not.toEqual([]);
   project.write(Object.fromEntries(caches.map((name) => [`${root}/${name}`, "damaged"])));
   expect(resultOf(await runUnder("full", project, TASK, [say("Second.")])).text).toBe("Second.");
+});
+
+test("`deno task serve` serves the folder that it is called from, and stops on SIGTERM", async () => {
+  const { root, env } = makeProject();
+  const config = fileURLToPath(new URL("../../deno.json", import.meta.url));
+  const args = ["task", "--config", config, "serve", "--port", "0", "--json"];
+  const task = spawn(DENO, args, {
+    cwd: root,
+    env: { ...env, DENO_NO_UPDATE_CHECK: "1" },
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  onTestFinished(() => void task.kill());
+  const [printed] = await once(task.stdout, "data");
+  expect(JSON.parse(printed).roots).toEqual([root]);
+  task.kill("SIGTERM");
+  expect(await once(task, "exit")).toEqual([0, null]);
 });

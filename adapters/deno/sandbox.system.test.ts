@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
+import { chmodSync, readdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { eventsOf } from "@tiller/testing/cli";
 import { makeProject } from "@tiller/testing/project";
@@ -85,6 +85,17 @@ test.each(["bubblewrap", "landlock"])(
     expect(finished(run)[0].text.trim()).toBe("covered");
   },
 );
+
+test("Docker's client is started as this user, with no further permission", async () => {
+  const project = makeProject({
+    "../home/.tiller/config.toml": '[sandbox]\nbackend = "docker"\n',
+    "../bin/docker": '#!/bin/sh\necho "$@" >>"$HOME/asked"\nexit 1\n',
+  });
+  chmodSync(`${project.base}/bin/docker`, 0o755);
+  const env = { ...project.env, PATH: `${project.base}/bin:${project.env.PATH}` };
+  await runUnder("full", { ...project, env }, ["doctor"]);
+  expect(project.read("../home/asked")).toContain(`--user=${process.getuid()}:${process.getgid()} `);
+});
 
 test("what a command planted is put back after Tiller is killed", async () => {
   const project = makeProject({ "plant.sh": "mkdir .tiller; echo x >.tiller/config.toml; sleep 300" });

@@ -208,5 +208,8 @@ test("a root does not open the repository above it or Tiller's home, but does op
   const result = await client.run({ prompt: "Go", worktree: true, permissionMode: "accept-edits" });
   expect([result.status, project.exists("note.txt")]).toEqual(["done", false]);
   expect(result.patch).toContain("+hello");
+  project.git("worktree", "remove", "--force", `${project.tillerHome}/worktrees/${result.session}`);
+  const { rows } = await client.request({ type: "usage", by: "project" });
+  expect(rows).toMatchObject([{ key: project.root, requests: result.usage.requests }]);
   await expect(client.run({ prompt: "Go", cwd: project.tillerHome })).rejects.toMatchObject(FORBIDDEN);
 });

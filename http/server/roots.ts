@@ -1,7 +1,6 @@
-import { findRoot } from "@tiller/runtime/session/workspace";
+import { findRoot, worktreeOrigin } from "@tiller/runtime/session/workspace";
 import { codeOf, messageOf, TillerError } from "@tiller/runtime/support/errors";
 import { absolutePath, isWithin } from "@tiller/runtime/support/paths";
-import { decode } from "@tiller/runtime/support/text";
 import type { ServerContext } from "./settings.ts";
 
 const BAD_PATH_CODES = ["ENAMETOOLONG", "ELOOP", "ENOTDIR", "EACCES"];
@@ -16,14 +15,9 @@ export class Roots {
 
   /** `path` has its links resolved. A worktree stands for the repository that it came from. */
   async holds(path: string): Promise<boolean> {
-    const { host, home, roots } = this.#context;
-    const inRoots = (real: string): boolean => roots.some((root) => isWithin(root, real));
-    if (!isWithin(home, path)) return inRoots(path);
-    const worktree = /^\/worktrees\/\w+/.exec(path.slice(home.length));
-    const pointer = worktree && `${home}${worktree[0]}/.git`;
-    const bytes = pointer && (await host.files.info(pointer))?.kind === "file" && (await host.files.read(pointer));
-    const origin = bytes && /^gitdir: (.+)\/\.git\/worktrees\//.exec(decode(bytes))?.[1];
-    return Boolean(origin && inRoots(origin));
+    const { home, roots } = this.#context;
+    const folder = isWithin(home, path) ? await worktreeOrigin(this.#context, path) : path;
+    return folder !== undefined && roots.some((root) => isWithin(root, folder));
   }
 
   async served<Item>(items: readonly Item[], folderOf: (item: Item) => string): Promise<Item[]> {

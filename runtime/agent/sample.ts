@@ -7,6 +7,7 @@ import type { Rescue } from "../routing/rescue.ts";
 import { routes } from "../routing/route.ts";
 import { topOf } from "../session/lineage.ts";
 import type { Session } from "../session/session.ts";
+import { worktreeOrigin } from "../session/workspace.ts";
 import { MAIN_ROLE } from "./conversation.ts";
 import { enforceLimits } from "./limits.ts";
 
@@ -74,7 +75,9 @@ export async function askModel(session: Session, { role, request, signal }: Ques
       const at = session.host.clock.now();
       if (attempt.outcome === "ok") reached.add(attempt.provider);
       const spender = { role: (main && session.origin?.role) || role, session: topOf(session).id };
-      await appendUsage(session, { ...record, ...spender, at, project: topOf(session).workspace.root });
+      const { root } = topOf(session).workspace;
+      const project = (await worktreeOrigin(session, root)) ?? root;
+      await appendUsage(session, { ...record, ...spender, at, project });
       await session.record({ type: "request_finished", request: record });
     },
   };

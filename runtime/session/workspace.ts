@@ -2,7 +2,8 @@ import type { Host } from "../ports/host.ts";
 import { ignoring, TillerError } from "../support/errors.ts";
 import { dirname } from "../support/path-syntax.ts";
 import { absolutePath, isWithin } from "../support/paths.ts";
-import type { Workspace } from "./session.ts";
+import { decode } from "../support/text.ts";
+import type { Installation, Workspace } from "./session.ts";
 
 /** The enclosing git root, or else the folder itself. */
 export async function findRoot({ files }: Host, cwd: string): Promise<string> {
@@ -11,6 +12,14 @@ export async function findRoot({ files }: Host, cwd: string): Promise<string> {
     if (await files.info(`${folder}/.git`).catch(ignoring("EACCES"))) return folder;
     if (dirname(folder) === folder) return cwd;
   }
+}
+
+/** The repository that a path in one of Tiller's worktrees came from, for as long as the worktree exists. */
+export async function worktreeOrigin({ host, home }: Installation, path: string): Promise<string | undefined> {
+  const worktree = isWithin(home, path) && /^\/worktrees\/\w+/.exec(path.slice(home.length));
+  const pointer = worktree && `${home}${worktree[0]}/.git`;
+  const bytes = pointer && (await host.files.info(pointer))?.kind === "file" && (await host.files.read(pointer));
+  return bytes ? /^gitdir: (.+)\/\.git\/worktrees\//.exec(decode(bytes))?.[1] : undefined;
 }
 
 /** The real path of a folder that the user named. */

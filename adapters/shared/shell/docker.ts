@@ -3,6 +3,7 @@ import type { DockerOptions, ShellOptions } from "@tiller/runtime/ports/shell";
 import { capture } from "@tiller/runtime/support/capture";
 import { randomId } from "@tiller/runtime/support/ids";
 import { isWithin, movedPath } from "@tiller/runtime/support/paths";
+import { SYSTEM_PATH } from "../supervisor/launcher.ts";
 import type { Backend } from "./backend.ts";
 import { piped } from "./launcher-script.ts";
 import { type Rule, ruleAt } from "./layout.ts";
@@ -58,7 +59,10 @@ async function containerUser(host: Host, docker: string): Promise<string> {
   const signal = AbortSignal.timeout(ENGINE_PATIENCE_MS);
   // If there is no engine, starting the first container says why.
   const { stdout } = await capture(host, { program: docker, args, cwd: "/", signal });
-  return stdout.includes("rootless") ? "0:0" : `${process.getuid?.()}:${process.getgid?.()}`;
+  if (stdout.includes("rootless")) return "0:0";
+  // Deno would want --allow-sys for process.getuid.
+  const ids = { program: "/bin/sh", args: ["-c", "echo $(id -u):$(id -g)"], cwd: "/", env: { PATH: SYSTEM_PATH } };
+  return (await capture(host, ids)).stdout.trim();
 }
 
 function dockerRun({ memory, cpus, processes }: DockerOptions, user: string): string[] {
