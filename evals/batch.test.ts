@@ -54,11 +54,14 @@ test("every bad line is named before anything runs, in a file with a byte-order 
     '{"id":"d","prompt":"p","repo":"--x"}',
     '{"id":"e","prompt":"p","cwd":".","modle":"x"}',
     '{"id":"f","prompt":"p","cwd":".","attach":["gone.md"]}',
+    '{"id":"g","prompt":"p","cwd":".","outputSchema":{"type":"list"}}',
+    '{"id":"h","prompt":"p","cwd":"../unborn","worktree":true}',
   ];
+  project.git("init", "-q", "../unborn");
   project.write({ "list.jsonl": `\ufeff${[good, "", ...bad].join("\r\n")}` });
   const { code, stderr } = await runTiller(project, ["batch", "list.jsonl"], { env: model.env });
   expect([code, model.requests.length]).toEqual([2, 0]);
-  expect(stderr.match(/(?<=jsonl, line )\d+/g)).toEqual(["3", "4", "5", "6", "7", "8", "9"]);
+  expect(stderr.match(/(?<=jsonl, line )\d+/g)).toEqual(["3", "4", "5", "6", "7", "8", "9", "10", "11"]);
 });
 
 test("a rerun after a kill does only what is missing, and refuses a task that has changed", async () => {
@@ -161,6 +164,29 @@ test("tasks in worktrees each get a branch and a patch, and leave the project al
     expect(project.git("branch")).toContain(`tiller/${basename(worktree)}`);
   }
   expect(project.git("status", "--short")).toBe("?? here.txt\n");
+});
+
+test("a task that is tried again carries on in its worktree", async () => {
+  const project = makeProject({ "lib/a.txt": "a\n" }, { git: true });
+  const write = (path) => call("write", { path, content: "new\n" });
+  const { env } = await serveScript([write("first.txt"), { status: 400 }, write("second.txt"), say("Done.")]);
+  const args = batchOf(project, [{ id: "a", prompt: "go", cwd: "project/lib", worktree: true }]);
+  for (const outcome of ["error", "done"]) {
+    await runTiller(project, args, { env });
+    expect(outcomesOf(project)).toEqual({ a: outcome });
+  }
+  const patched = project.read(`${outOf(project)}/patches/a.patch`).match(/(?<=^\+\+\+ b.).*/gm);
+  expect(patched).toEqual(["lib/first.txt", "lib/second.txt"]);
+  expect(project.git("branch").match(/tiller\//g)).toHaveLength(1);
+});
+
+test("a task whose checks never ran is not done", async () => {
+  const project = repository();
+  const { env } = await serveScript(() => say("A plan."));
+  const args = batchOf(project, [{ ...making(project, "a")[0], verify: ["false"], mode: "plan" }]);
+  const { code, stderr } = await runTiller(project, args, { env });
+  expect([code, outcomesOf(project)]).toEqual([1, { a: "error" }]);
+  expect(stderr).toContain("Its checks did not run");
 });
 
 test("a line's attachments replace those of the command line, and an answer that fits the schema is kept", async () => {

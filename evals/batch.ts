@@ -1,3 +1,4 @@
+import { compileSchema } from "@tiller/runtime/answer/schema";
 import { ruleProblem } from "@tiller/runtime/policy/rule-syntax";
 import type { Host } from "@tiller/runtime/ports/host";
 import type { RunOptions } from "@tiller/runtime/protocol/options";
@@ -9,6 +10,7 @@ import * as z from "zod";
 import { isAddress } from "./runner/checkout.ts";
 import { findAttachments, jsonLines, parseJsonAs, readInput } from "./runner/files.ts";
 import { fileOptions, withDefaults } from "./runner/options.ts";
+import { askGit } from "./runner/programs.ts";
 import type { Plan } from "./runner/run.ts";
 import { gitArgument, MAX_TASKS, prompt, type Source, type Task } from "./runner/task.ts";
 
@@ -42,8 +44,9 @@ async function sourceOf(
   if (isWithin(root, host.system.homeDirectory))
     throw new TillerError("usage", '"cwd" must be a project, not your home folder or one that holds it');
   if (!worktree) return { kind: "folder", cwd: folder, root };
-  if (await host.files.info(`${root}/.git`)) return { kind: "worktree", cwd: folder };
-  throw new TillerError("usage", `a worktree needs a git repository, and ${folder} is in none`);
+  if (await askGit({ host, cwd: folder, signal: AbortSignal.timeout(60_000) }, "rev-parse", "-q", "--verify", "HEAD"))
+    return { kind: "worktree", cwd: folder };
+  throw new TillerError("usage", `a worktree needs a git repository with a commit, and ${folder} is in none`);
 }
 
 async function taskOf(
@@ -62,6 +65,16 @@ async function taskOf(
   return { id, name: id, source, steps: [{ prompt }], attachments, options: withDefaults(defaults, own) };
 }
 
+/** Compiling is slow, and many lines may share a schema. */
+function schemaChecker(): (options: RunOptions) => void {
+  const sound = new Set<string>();
+  return ({ outputSchema }) => {
+    const text = JSON.stringify(outputSchema);
+    if (outputSchema && !sound.has(text)) compileSchema(outputSchema);
+    sound.add(text);
+  };
+}
+
 /** Relative paths start at the file's folder. Throws with the bad lines named. */
 export async function planBatch(host: Host, path: string, defaults: BatchDefaults): Promise<Plan> {
   const lines = jsonLines(await readInput(host, path), path);
@@ -69,10 +82,13 @@ export async function planBatch(host: Host, path: string, defaults: BatchDefault
     throw new TillerError("usage", `${path} must hold from 1 to ${MAX_TASKS} tasks, one JSON object a line.`);
   const tasks = new Map<string, Task>();
   const problems: string[] = [];
+  const requireSchema = schemaChecker();
+  requireSchema(defaults.options);
   for (const { text, where } of lines) {
     try {
       const parsed = parseJsonAs(line, text, where);
       if (tasks.has(parsed.id)) throw new TillerError("usage", `the id "${parsed.id}" is used twice`);
+      requireSchema(parsed);
       tasks.set(parsed.id, await taskOf(host, dirname(path), parsed, defaults));
     } catch (error) {
       if (!(error instanceof TillerError)) throw error;

@@ -98,6 +98,21 @@ test("a user's own task can edit between turns and compact", async () => {
   expect(project.read(`${outOf(project)}/logs/note.jsonl`)).toContain("history_compacted");
 });
 
+test("a folder of tasks that holds Tiller's home is hidden except for the checkout", async () => {
+  const project = makeProject({
+    "mine/note/task.json": '{"prompt":"Look","check":"true"}',
+    "mine/note/project/note.txt": "first",
+    "mine/note/checks/answer.txt": "second",
+  });
+  const paths = ["note.txt", `${project.root}/mine/note/checks/answer.txt`];
+  const model = await serveScript([{ calls: paths.flatMap((path) => call("read", { path }).calls) }, say("Seen.")]);
+  await evaluate(project, { ...model.env, TILLER_HOME: `${project.root}/mine/home` }, "--tasks", "mine");
+  expect(model.requests[1].results.map(({ text }) => /first|deny rule/.exec(text)?.[0])).toEqual([
+    "first",
+    "deny rule",
+  ]);
+});
+
 test("intervals match Wilson's formula", () => {
   expect(wilson(81, 263).map((end) => end.toFixed(4))).toEqual(["0.2553", "0.3662"]);
   expect(wilson(0, 0)).toBeNull();

@@ -9,7 +9,7 @@ import { messageOf } from "@tiller/runtime/support/errors";
 import { decode } from "@tiller/runtime/support/text";
 import { resolve } from "pathe";
 import { checkOut, TESTBED } from "./checkout.ts";
-import { writeTree } from "./files.ts";
+import { allBut, writeTree } from "./files.ts";
 import { judgeWork } from "./judge.ts";
 import { literally, watchChanges } from "./patch.ts";
 import { type Attempt, emptyAttempt, type TaskResult } from "./result.ts";
@@ -21,6 +21,7 @@ import { takeKilledTurn, takeTurn } from "./turns.ts";
 const DEFAULT_TIMEOUT_S = 1800;
 const CHECKOUT_LIMIT_MS = 3_600_000;
 const OVER_BUDGET = "The run reached its cost limit.";
+const UNCHECKED = "Its checks did not run, as in a read-only mode. Run it, and any worker, in code or goal mode.";
 
 /** Adds to what the whole run has spent, and answers with what is left. Infinity means no limit. */
 export type Charge = (amount: number) => Promise<number>;
@@ -35,6 +36,8 @@ export interface Conditions {
   ownFiles: readonly string[];
   /** Where an earlier attempt in the same folder left its patch. */
   earlierPatch?: string;
+  /** The worktree that an earlier attempt made. */
+  earlierWorktree?: string;
 }
 
 interface Sitting {
@@ -106,7 +109,7 @@ async function work(
   const left = await conditions.charge(0);
   if (left <= 0) return { outcome: "stopped", reason: OVER_BUDGET };
   const preparing = AbortSignal.any([conditions.signal, AbortSignal.timeout(CHECKOUT_LIMIT_MS)]);
-  const { cwd, root } = await checkOut(installation, task.source, scratch, preparing);
+  const { cwd, root } = await checkOut(installation, task.source, scratch, preparing, conditions.earlierWorktree);
   if (task.source.kind === "worktree") attempt.result.worktree = root;
   const leftOut = [installation.home, ...conditions.ownFiles];
   const changes = await watchChanges(host, root, scratch, leftOut, conditions.earlierPatch);
@@ -123,7 +126,8 @@ async function work(
     const heed = (remaining: number): void => (remaining > 0 ? undefined : broke.abort(OVER_BUDGET));
     if (amount) charges.push(conditions.charge(amount).then(heed, (error) => broke.abort(messageOf(error))));
   };
-  const options = optionsFor(installation, task, conditions.hidden, left);
+  const hidden = await Promise.all(conditions.hidden.map((path) => allBut(host, path, installation.home)));
+  const options = optionsFor(installation, task, hidden.flat(), left);
   const started = host.clock.now();
   let last: Result | undefined;
   try {
@@ -142,6 +146,8 @@ async function work(
   const status = timedOut ? "limit" : (last?.status ?? "failed");
   const reason = timedOut ? `Stopped at the time limit of ${seconds} s.` : last?.reason;
   if (status === "failed" || status === "interrupted") return { outcome: "error", reason };
+  if (status === "done" && options.verify?.length && attempt.result.firstCheck === null)
+    return { outcome: "error", reason: UNCHECKED };
   if (!task.judge) return { outcome: status, reason };
   const { passed, output } = await judgeWork(installation, cwd, task.judge, options);
   return passed ? { outcome: "passed", reason } : { outcome: "failed", reason: `${reason ?? ""}\n${output}`.trim() };

@@ -5,6 +5,7 @@ import { findRoot } from "@tiller/runtime/session/workspace";
 import { TillerError } from "@tiller/runtime/support/errors";
 import { randomId } from "@tiller/runtime/support/ids";
 import { type Release, tryLock } from "@tiller/runtime/support/lock";
+import { relative, resolve } from "pathe";
 import { writeTree } from "./files.ts";
 import { askGit, docker, git, type Place } from "./programs.ts";
 import { digest, type Source } from "./task.ts";
@@ -33,9 +34,11 @@ async function awaitLock({ host, signal }: Place, folder: string): Promise<Relea
   }
 }
 
-/** One at a time, since git fails on meeting another worktree that is half made. */
-async function addWorktree(place: Place, home: string): Promise<{ cwd: string; root: string }> {
+async function worktreeOf(place: Place, home: string, earlier?: string): Promise<{ cwd: string; root: string }> {
   const { host } = place;
+  if (earlier && (await host.files.info(`${earlier}/.git`)))
+    return { cwd: resolve(earlier, relative(await findRoot(host, place.cwd), place.cwd)), root: earlier };
+  // One at a time, since git fails on meeting another worktree that is half made.
   const release = await awaitLock(place, `${home}/worktrees/.lock`);
   try {
     const { cwd } = await createWorktree({ host, home }, place.cwd, randomId(6));
@@ -91,9 +94,10 @@ export async function checkOut(
   source: Source,
   scratch: string,
   signal: AbortSignal,
+  earlierWorktree?: string,
 ): Promise<{ cwd: string; root: string }> {
   if (source.kind === "folder") return source;
-  if (source.kind === "worktree") return addWorktree({ host, signal, cwd: source.cwd }, home);
+  if (source.kind === "worktree") return worktreeOf({ host, signal, cwd: source.cwd }, home, earlierWorktree);
   const place = { host, signal, cwd: `${scratch}/project` };
   await host.files.makeDirectory(place.cwd);
   if (source.kind === "repo" && source.image) await copyTestbed(place, source.image);

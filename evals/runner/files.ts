@@ -1,6 +1,7 @@
 import type { Host } from "@tiller/runtime/ports/host";
 import { OWNER_ONLY_FOLDER } from "@tiller/runtime/session/locations";
 import { messageOf, TillerError } from "@tiller/runtime/support/errors";
+import { isWithin } from "@tiller/runtime/support/paths";
 import { decode, encode } from "@tiller/runtime/support/text";
 import { dirname, resolve } from "pathe";
 import * as z from "zod";
@@ -105,6 +106,14 @@ export async function writeTree({ files }: Host, root: string, tree: Tree): Prom
     await files.makeDirectory(dirname(target));
     await files.write(target, Buffer.from(data, "base64"), executable ? 0o755 : 0o644);
   }
+}
+
+/** Paths that cover `path` except for `spared`, which may lie inside it. */
+export async function allBut(host: Host, path: string, spared: string): Promise<string[]> {
+  if (!isWithin(path, spared)) return [path];
+  if (path === spared) return [];
+  const entries = (await host.files.list(path)) ?? [];
+  return (await Promise.all(entries.map(({ name }) => allBut(host, resolve(path, name), spared)))).flat();
 }
 
 /** Where the files are, so that a missing one is named before anything runs. */

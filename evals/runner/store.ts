@@ -11,7 +11,8 @@ import { fingerprintOf, keyOf, type Task } from "./task.ts";
 const header = { id: z.string().regex(/^\w+$/), model: z.string().optional(), spent: z.number() };
 type Header = z.output<z.ZodObject<typeof header>>;
 
-export const RUN_FILES = ".lock run.json results patches logs report.json report.html predictions.json".split(" ");
+const FOLDERS = ["results", "patches", "logs"];
+export const RUN_FILES = [...FOLDERS, ".lock", "run.json", "report.json", "report.html", "predictions.json"];
 
 /** A run's folder. One process holds it at a time. */
 export class RunStore {
@@ -43,6 +44,8 @@ export class RunStore {
       throw new TillerError("usage", `${folder} holds a run with ${stored.model}. Choose another --out for ${model}.`);
     }
     await store.#write();
+    // A sandbox can hide only what exists when it starts.
+    for (const name of FOLDERS) await host.files.makeDirectory(`${folder}/${name}`, OWNER_ONLY_FOLDER);
     return store;
   }
 

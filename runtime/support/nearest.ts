@@ -15,7 +15,7 @@ export function nearest(name: string, candidates: Iterable<string>): string | un
     // Swapped letters are the commonest slip, and should win a tie.
     const slips = sorted(typed) === sorted(known) ? distance(typed, known) / 4 : distance(typed, known);
     const overlaps = Math.min(typed.length, known.length) >= 3 && (known.includes(typed) || typed.includes(known));
-    const close = overlaps || (slips <= tolerated && slips < typed.length);
+    const close = overlaps || (slips <= tolerated && slips <= typed.length / 2);
     if (close && (!best || slips < best.slips)) best = { candidate, slips };
   }
   return best?.candidate;

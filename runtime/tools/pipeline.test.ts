@@ -10,6 +10,8 @@ async function resultsOf(calls, setup = {}) {
 
 test.each([
   ["an unknown tool", { name: "raed", args: {} }, /Did you mean read/],
+  ["half of the gateway's name", { name: "use", args: {} }, /Did you mean use_tool/],
+  ["a name that is like none", { name: "cat", args: {} }, /"cat"\. Use one of/],
   ["broken JSON", { name: "read", args: '{"path": "a' }, /not a JSON object/],
   ["a missing argument", { name: "read", args: {} }, /path: .*"required":\["path"\]/],
   ["a stray argument", { name: "bash", args: { command: "touch x", cwd: "sub" } }, /cwd: unknown argument/],
@@ -18,6 +20,15 @@ test.each([
   const { agent, results } = await resultsOf([bad]);
   expect(results[0]).toMatch(message);
   expect(agent.project.exists("x")).toBe(false);
+});
+
+test.each([
+  [{ offline: true }, /job_stop, search/],
+  [{ tools: ["read", "bash"] }, /"web_serch"\. Use one of: read, bash\.$/],
+])("an unknown tool's error names none that %j turns off", async (options, message) => {
+  const { results } = await resultsOf([{ name: "web_serch", args: {} }], { options });
+  expect(results[0]).toMatch(message);
+  expect(results[0]).not.toContain("web_search");
 });
 
 test("the gateway takes `arguments` for `input`", async () => {

@@ -6,6 +6,7 @@ import { isTable } from "../support/json.ts";
 import { nearest } from "../support/nearest.ts";
 import { TOOLS } from "./catalog.ts";
 import { gateway } from "./gateway.ts";
+import { isOnOffer } from "./offer.ts";
 import { specOf } from "./schema.ts";
 import { SOURCES } from "./sources.ts";
 import { defineTool, GATEWAY, type PreparedCall, type Tool, ToolError } from "./tool.ts";
@@ -42,11 +43,14 @@ async function findTool(session: Session, name: string, signal: AbortSignal): Pr
   if (tool) return tool;
   const source = SOURCES.find((candidate) => name.startsWith(`${candidate.name}_`));
   if (source) return (await source.load()).find(session, name, signal);
-  const names = TOOLS.map((candidate) => candidate.name);
-  const guess = nearest(name.toLowerCase(), names);
+  const { config, origin } = session;
+  const names = TOOLS.map((candidate) => candidate.name).filter((known) =>
+    [config.tools, origin?.tools].every((only) => isOnOffer(known, config, only)),
+  );
+  const guess = nearest(name, [...names, GATEWAY]);
   throw new ToolError(
     "unknown_tool",
-    `There is no tool "${name}". ${guess ? `Did you mean ${guess}? ` : ""}Use one of: ${names.join(", ")}.`,
+    `There is no tool "${name}". ${guess && guess !== name ? `Did you mean ${guess}? ` : ""}Use one of: ${names.join(", ")}.`,
   );
 }
 
