@@ -19,6 +19,10 @@ function readConfiguration(text: string): [label: string, options: RunOptions] {
   return [label, parseJsonAs(fileOptions, value, `--compare ${label}`)];
 }
 
+/** Only a check can judge a first try, so a task with none goes straight to the usual model. */
+const runnable = (options: RunOptions): RunOptions =>
+  options.verify?.length ? options : { ...options, workerFirst: undefined };
+
 export function planFixedTasks(
   fixed: readonly FixedTask[],
   folder: string,
@@ -40,7 +44,7 @@ export function planFixedTasks(
           ...task,
           id: [task.name, configuration, round > 0 && round + 1].filter(Boolean).join("."),
           configuration,
-          options: withDefaults({ ...EVAL_DEFAULTS, verify, ...defaults }, own),
+          options: runnable(withDefaults({ ...EVAL_DEFAULTS, verify, ...defaults }, own)),
         }),
       ),
     ),

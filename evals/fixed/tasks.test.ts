@@ -68,6 +68,16 @@ test("configurations and repeats are set side by side, and the baseline has only
   expect(model.requests.filter(({ tools }) => tools.join() === "bash")).toHaveLength(4);
 });
 
+test("worker-first runs a task that has no visible check as usual", async () => {
+  const project = makeProject();
+  const { env } = await serveScript(() => say("Done."));
+  const { code } = await evaluate(project, env, "refactor", "--compare", "worker-first=small");
+  expect([code, outcomesOf(project)]).toEqual([
+    0,
+    { "refactor.default": "failed", "refactor.worker-first=small": "failed" },
+  ]);
+});
+
 test("a task's process is really killed, and the same session carries on", async () => {
   const project = makeProject();
   const finish =
