@@ -4,6 +4,7 @@ import {
   extractWWWAuthenticateParams,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
+  RegistrationRejectedError,
   type StoredOAuthClientInformation,
   type StoredOAuthTokens,
 } from "@modelcontextprotocol/client";
@@ -140,7 +141,9 @@ export async function beginLogin(site: Site, entry: ServerEntry, redirectUrl: st
     page = url;
   });
   const failed = (error: unknown): never => {
-    throw new TillerError("failed", `Cannot log in to ${serverUrl.origin}: ${oneLine(messageOf(error), 400)}`);
+    const isClosed = error instanceof RegistrationRejectedError;
+    const remedy = isClosed ? "\nRegister Tiller there yourself, and set the entry's client_id and callback_port." : "";
+    throw new TillerError("failed", `Cannot log in to ${serverUrl.origin}: ${oneLine(messageOf(error), 400)}${remedy}`);
   };
 
   // The refusal names the server's metadata and the scope that it wants.

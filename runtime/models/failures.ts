@@ -80,7 +80,8 @@ export function explainFailure(endpoint: Endpoint, error: unknown, key: string |
 
 function explainRefusal(endpoint: Endpoint, refusal: Refusal, shown: (text: string) => string, now: number): Failure {
   const { provider, preset, credential, url } = endpoint;
-  const { body, headers } = refusal;
+  const { headers } = refusal;
+  const body = shallow(refusal.body);
   const json = JSON.stringify(body ?? "").slice(0, 20_000);
   const status = refusal.status === 200 ? impliedStatus(json) : (refusal.status ?? impliedStatus(json));
   const text = `${status} ${json}`;
@@ -142,6 +143,14 @@ function explainRefusal(endpoint: Endpoint, refusal: Refusal, shown: (text: stri
   return failure("rejected", false, "Check the model's name and settings.");
 }
 
+/** Drops what nests far deeper than any real error, and would overflow the stack. */
+function shallow(value: unknown, levels = 20): unknown {
+  if (levels === 0) return undefined;
+  if (Array.isArray(value)) return value.map((item) => shallow(item, levels - 1));
+  if (!isTable(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, shallow(item, levels - 1)]));
+}
+
 /** An error inside a successful response often names the status that it would have had. */
 function impliedStatus(json: string): number | undefined {
   const code = /"(?:code|status)":"?([45]\d\d)\b/.exec(json)?.[1];
@@ -156,7 +165,7 @@ function wordsOf(body: unknown): string {
       .replace(/<\/?(html|head|title|body|center|h\d|hr|p|!doctype)\b[^<>]*>/gi, " ");
   // OpenRouter says only that its provider failed, and quotes that provider's own answer.
   const quoted = isTable(body.metadata) && body.metadata.raw;
-  if (typeof quoted === "string" && quoted) return wordsOf(parseJson(quoted) ?? quoted);
+  if (typeof quoted === "string" && quoted) return wordsOf(shallow(parseJson(quoted) ?? quoted));
   const inner = body.error ?? body.message ?? body.base_resp ?? body.status_msg ?? body.detail ?? body.msg;
   return inner === undefined ? JSON.stringify(body) : wordsOf(inner);
 }

@@ -259,6 +259,8 @@ export const rarerChinese: Record<string, string> = {
     "它的 url 必须是以 https:// 或 http:// 开头的完整地址。",
   "Its login could not be renewed.": "无法续期它的登录。",
   "Cannot log in to {0}: {1}": "无法登录 {0}：{1}",
+  "Register Tiller there yourself, and set the entry's client_id and callback_port.":
+    "请自行在那里注册 Tiller，并在该条目中设置 client_id 和 callback_port。",
   "Skipping the server {0} in {1}: {2}.": "已跳过 {1} 中的服务器 {0}：{2}。",
   "It did not answer within {0} s.": "它在 {0} 秒内没有响应。",
   "It was stopped.": "它已被停止。",

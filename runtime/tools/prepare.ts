@@ -74,7 +74,7 @@ function validate<Input>(
   const schema = JSON.stringify(specOf(tool).parameters);
   throw new ToolError(
     "bad_arguments",
-    `Bad arguments for ${tool.name}. ${problems.join("; ")}. Send the call again to fit: ${schema}`,
+    `Bad arguments for ${tool.name}. ${problems.join("; ").replace(/\.$/, "")}. Send the call again to fit: ${schema}`,
   );
 }
 

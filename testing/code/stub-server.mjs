@@ -1,6 +1,6 @@
 // A server that misbehaves as its first argument says. It ignores signals and the end of its input, and notes its
 // process id in the file that the second argument names. Each line that holds BAD is an error.
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync } from "node:fs";
 import { createMessageConnection } from "vscode-jsonrpc/node";
 
 const [manner, record] = process.argv.slice(2);
@@ -44,9 +44,12 @@ const rangeOn = (line) => ({ start: { line, character: 0 }, end: { line, charact
 rpc.onRequest("textDocument/references", async ({ textDocument: { uri } }) =>
   (await knownUses()).map((line) => ({ uri, range: rangeOn(line) })),
 );
-rpc.onRequest("textDocument/rename", async ({ textDocument: { uri }, newName: newText }) => ({
-  changes: { [uri]: (await knownUses()).map((line) => ({ range: rangeOn(line), newText })) },
-}));
+rpc.onRequest("textDocument/rename", async ({ textDocument: { uri }, newName: newText }) => {
+  const editsOf = (lines) => lines.map((line) => ({ range: rangeOn(line), newText }));
+  if (manner !== "wide") return { changes: { [uri]: editsOf(await knownUses()) } };
+  const neighbours = readdirSync(new URL(".", uri)).map((name) => [new URL(name, uri), editsOf([0])]);
+  return { changes: Object.fromEntries(neighbours) };
+});
 rpc.onNotification("textDocument/didOpen", ({ textDocument }) => publish(textDocument, textDocument.text));
 rpc.onNotification("textDocument/didChange", ({ textDocument, contentChanges }) =>
   publish(textDocument, contentChanges[0].text),

@@ -44,7 +44,7 @@ export interface Parser {
 export const isRefusal = (error: unknown): boolean => error instanceof TillerError || error instanceof ToolError;
 
 /** Pieces are parted by two spaces, and `·` stands for one. */
-const pieces = (list: string): string[] => list.split("  ").map((piece) => piece.replaceAll("·", " "));
+export const pieces = (list: string): string[] => list.split("  ").map((piece) => piece.replaceAll("·", " "));
 
 const FRONT_MATTER = pieces(
   "---\n  \n  name:·  description:·  tools:·  model:·  a  :·  [  ]  {  }  ,  \"  '  -·  &a·  *a  |  >  #  ·  (  )  ?·  mcp__  __",

@@ -1,6 +1,8 @@
-import { readFileSync } from "node:fs";
-import { runInNewContext } from "node:vm";
+import { readFileSync, truncateSync } from "node:fs";
+import type { Host } from "@tiller/runtime/ports/host";
 import { expect, test } from "vitest";
+import { hostFor } from "../agent.ts";
+import { makeProject } from "../project.ts";
 
 const UNITS: Record<string, number> = { MB: 1e6, KiB: 2 ** 10, MiB: 2 ** 20 };
 
@@ -45,9 +47,11 @@ export function refusing(message: RegExp, attempt: (size: number) => unknown): P
   };
 }
 
-/** For a limit that is costly to reach, or that leaves a margin, the figure is compared with its constant. */
-export function constant(path: string, name: string): Probe {
-  const source = readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
-  const expression = new RegExp(`const ${name} = (.+);`).exec(source)?.[1] ?? "";
-  return (size) => size <= runInNewContext(expression);
+export const many = <T>(count: number, make: (n: number) => T): T[] => Array.from({ length: count }, (_, n) => make(n));
+
+/** A project whose file `a` has this many bytes. */
+export function holding(size: number, fill = ""): { host: Host; root: string; path: string } {
+  const project = makeProject({ a: fill.repeat(size) });
+  truncateSync(`${project.root}/a`, size);
+  return { host: hostFor(project), root: project.root, path: `${project.root}/a` };
 }

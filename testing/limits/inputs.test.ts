@@ -8,14 +8,13 @@ import { hostFor, startAgent } from "../agent.ts";
 import { runTiller } from "../cli.ts";
 import { makeProject } from "../project.ts";
 import { say } from "../script.ts";
-import { refusing, tryLimits } from "./figures.ts";
+import { many, refusing, tryLimits } from "./figures.ts";
 
 const words = (length) =>
   "word "
     .repeat(length / 5 + 1)
     .slice(0, length - 1)
     .concat(".");
-const many = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 const inHome = (entries) => Object.fromEntries(entries.map(([path, text]) => [`../home/.tiller/${path}`, text]));
 
 /** With no model set up, a run that gets past its input says so. */
@@ -23,6 +22,11 @@ async function takesInput(refusal, args, { files, stdin }) {
   const { stderr } = await runTiller(makeProject(files), ["-p", "--provider", "nobody", ...args], { stdin });
   expect(stderr).toMatch(new RegExp(`${refusal}|nobody`));
   return !stderr.includes(refusal);
+}
+
+function newInstallation() {
+  const project = makeProject();
+  return { host: hostFor(project), home: project.tillerHome };
 }
 
 tryLimits("What you send", {
@@ -47,14 +51,14 @@ tryLimits("What you send", {
     }
   }),
   async "The prompt history"(size) {
-    const { tillerHome } = makeProject();
-    for (const text of many(size, String)) await remember(tillerHome, text);
-    return (await readHistory(tillerHome)).includes("0");
+    const installation = newInstallation();
+    for (const text of many(size, String)) await remember(installation, text);
+    return (await readHistory(installation)).includes("0");
   },
   async "An entry in the prompt history"(size) {
-    const { tillerHome } = makeProject();
-    await remember(tillerHome, words(size));
-    return (await readHistory(tillerHome)).length === 1;
+    const installation = newInstallation();
+    await remember(installation, words(size));
+    return (await readHistory(installation)).length === 1;
   },
 });
 

@@ -1,42 +1,19 @@
 import { once } from "node:events";
-import { truncateSync } from "node:fs";
 import { createServer } from "node:http";
 import { planBatch } from "@tiller/evals/batch";
-import { readTree } from "@tiller/evals/runner/files";
+import { readInput, readTree } from "@tiller/evals/runner/files";
+import { watchChanges } from "@tiller/evals/runner/patch";
+import { Terminals } from "@tiller/http/server/terminals";
 import { serve } from "@tiller/http/test-support/served";
-import { readSource } from "@tiller/runtime/code/index/read";
-import { readText } from "@tiller/runtime/code/lsp/documents";
 import { fetchThrough } from "@tiller/runtime/mcp/fetch";
+import { streamReply } from "@tiller/runtime/models/wire/stream";
 import { parseHtml } from "@tiller/runtime/web/html";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { hostFor, startAgent } from "../agent.ts";
+import { configWith, use } from "../mcp/servers.ts";
 import { makeProject } from "../project.ts";
 import { call, say } from "../script.ts";
-import { constant, refusing, tryLimits } from "./figures.ts";
-
-/** A project whose file `a` has this many bytes. */
-function holding(size, fill = "") {
-  const project = makeProject({ a: fill.repeat(size) });
-  truncateSync(`${project.root}/a`, size);
-  return { host: hostFor(project), root: project.root, path: `${project.root}/a` };
-}
-
-tryLimits("Projects", {
-  "A project to index": constant("runtime/code/index/survey.ts", "MOST_FILES"),
-  async "A file to index"(size) {
-    const { host, path } = holding(size, "w");
-    return (await readSource(host.files, path)).text !== "";
-  },
-  async "A file for a language server"(size) {
-    const { host, path } = holding(size, "w");
-    return (await readText({ host }, path)) !== undefined;
-  },
-  "A symbol's rename": constant("runtime/code/lsp/rename.ts", "MOST_FILES"),
-  "A snapshot": constant("runtime/changes/survey.ts", "MOST_ENTRIES"),
-  "Build output in a coder's copy": constant("runtime/team/copy/built.ts", "MOST_BYTES"),
-  "Entries of build output in a coder's copy": constant("runtime/team/copy/built.ts", "MOST_ENTRIES"),
-  "Project research": constant("runtime/team/research.ts", "MOST_MODULES"),
-});
+import { holding, many, refusing, tryLimits } from "./figures.ts";
 
 /** What the model gets from a site of the test's own. */
 async function fetched(answer) {
@@ -59,8 +36,33 @@ const PLAIN = { "content-type": "text/plain" };
 const parsed = (html) => parseHtml(html, new AbortController().signal);
 const posted = async (body) => (await (await serve()).post("/v1/sessions", body)).status !== 413;
 
+/** A mebibyte of comment at a time, and then the end. */
+function streamOf(size) {
+  const [comment, end] = [Buffer.from(`${":".padEnd(2 ** 20 - 1)}\n`), Buffer.from("\ndata: [DONE]\n\n")];
+  const whole = Math.floor((size - end.length) / comment.length);
+  const rest = comment.subarray(0, (size - end.length) % comment.length);
+  return ReadableStream.from([...many(whole, () => comment), rest, end]);
+}
+
+/** An MCP server with one tool on each of as many pages as its argument says. */
+const PAGING = `require("readline").createInterface(process.stdin).on("line", (line) => {
+  const { id, method, params: { protocolVersion, cursor = "1" } = {} } = JSON.parse(line);
+  const result = {
+    initialize: { protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "paging", version: "1" } },
+    "tools/list": {
+      tools: [{ name: "page" + cursor, inputSchema: { type: "object" } }],
+      nextCursor: cursor === process.argv[1] ? undefined : String(Number(cursor) + 1),
+    },
+  }[method];
+  if (result) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+});`;
+
 tryLimits("Over the network", {
-  "A model's reply": constant("runtime/models/wire/stream.ts", "MAX_STREAM_BYTES"),
+  "A model's reply": refusing(/reply passed/, (size) => {
+    const sdk = { post: async () => new Response(streamOf(size)) };
+    const protocol = { sdk, reader: () => ({ finish: () => ({ stop: "end" }) }) };
+    return streamReply(protocol, { first_byte_timeout: 600, idle_timeout: 600 }, new AbortController(), {});
+  }),
   async "A fetched page"(size) {
     const fetch = await fetched((length, response) => response.writeHead(200, PLAIN).end("w".repeat(length)));
     return !(await fetch(size, size - 100)).includes("was cut");
@@ -79,10 +81,23 @@ tryLimits("Over the network", {
     const fetch = fetchThrough({ fetch: async () => new Response(new Uint8Array(size)) });
     await (await fetch("")).arrayBuffer();
   }),
-  "An MCP list": constant("runtime/mcp/limits.ts", "MOST_PAGES"),
+  async "An MCP list"(size) {
+    const config = configWith({ paging: { command: process.execPath, args: ["-e", PAGING, `${size}`] } });
+    const agent = await startAgent({ config, script: [use("mcp_list", { server: "paging" }), say("Done.")] });
+    await agent.run();
+    return agent.all("tool_finished")[0].text.includes("page1");
+  },
   "A list or object in an HTTP body": (size) => posted({ deny: Array(size).fill("bash") }),
   "Nesting in an HTTP body": (size) => posted(JSON.parse(`${'{"a":'.repeat(size)}1${"}".repeat(size)}`)),
-  "Terminals in the web app": constant("http/server/terminals.ts", "MOST_TERMINALS"),
+  "Terminals in the web app": refusing(/terminals are open/, async (size) => {
+    const project = makeProject(Object.fromEntries(many(size, (n) => [`${n}/file`, ""])));
+    const host = hostFor(project);
+    // A real terminal takes a Node process and a shell.
+    const spawn = (request) => host.processes.spawn({ ...request, program: "cat", args: [] });
+    const terminals = new Terminals({ host: { ...host, processes: { spawn } } });
+    onTestFinished(() => terminals.close());
+    for (let n = 0; n < size; n++) await terminals.open(`${project.root}/${n}`, { columns: 80, rows: 24 });
+  }),
 });
 
 tryLimits("Batches and evaluations", {
@@ -92,10 +107,22 @@ tryLimits("Batches and evaluations", {
     const error = await planBatch(hostFor(project), `${project.root}/tasks`, {}).catch(String);
     return error.includes("prompt");
   },
-  "A file of tasks": constant("evals/runner/files.ts", "MAX_INPUT_BYTES"),
+  async "A file of tasks"(size) {
+    const { host, path } = holding(size);
+    // Within the limit it gets as far as the bytes, which are zeros.
+    return (await readInput(host, path).catch(String)).includes("not UTF-8");
+  },
   "A fixed task's project": refusing(/is over/, (size) => {
     const { host, root } = holding(size);
     return readTree(host, root);
   }),
-  "A task's patch": constant("evals/runner/patch.ts", "MAX_PATCH_BYTES"),
+  "A task's patch": refusing(/patch is over/, async (size) => {
+    const project = makeProject();
+    const patch = await watchChanges(hostFor(project), project.root, project.env.TMPDIR, []);
+    const bytesWith = async (length) => {
+      project.write({ a: "w".repeat(length) });
+      return Buffer.byteLength(await patch(), "base64");
+    };
+    expect(await bytesWith(size + 1 - (await bytesWith(1)))).toBe(size);
+  }),
 });

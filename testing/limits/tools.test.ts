@@ -4,16 +4,15 @@ import { applyEdits } from "@tiller/runtime/tools/files/apply-edits";
 import { showImage } from "@tiller/runtime/tools/files/image";
 import { startAgent } from "../agent.ts";
 import { call, say } from "../script.ts";
-import { constant, refusing, tryLimits } from "./figures.ts";
+import { many, refusing, tryLimits } from "./figures.ts";
 
-const many = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 const emptyFiles = (count) => Object.fromEntries(many(count, (n) => [`d/f${n}`, ""]));
 /** Lines of 100 bytes, and a shorter last one. */
 const text = (size) => Buffer.alloc(size, `${"word ".repeat(19)}end.\n`);
 
 /** What the last call gives, to a model whose window limits nothing. */
 async function resultOf(files, ...calls) {
-  const setup = { files, env: { TILLER_CONTEXT: "2000000" }, options: { sandbox: false } };
+  const setup = { files, env: { TILLER_CONTEXT: "20000000" }, options: { sandbox: false } };
   const agent = await startAgent({ ...setup, script: [...calls, say("Done.")] });
   await agent.run();
   return agent.all("tool_finished").at(-1).text;
@@ -32,10 +31,18 @@ const read = call("read", { path: "a" });
 
 tryLimits("Tools", {
   "A tool's result": (size) => lacks("characters cut", { a: `${text(size - 1)}.` }, call("bash", { command: "cat a" })),
-  "A page of `read`": constant("runtime/tools/files/read.ts", "READ_BUDGET"),
+  "A page of `read`": (size) => {
+    // Rows of 1,000 characters with their numbers. The last makes up the page, of which 200 are kept for notes.
+    const lines = many(50, (n) => "w".repeat((n < 49 ? 1000 : size - 49_200) - `${n + 1}\t\n`.length));
+    return lacks("offset", { a: lines.join("\n") }, read);
+  },
   "A line in `read`": (size) => lacks("column", { a: "w".repeat(size) }, read),
   "A page of a folder": (size) => lacks("offset", emptyFiles(size), call("read", { path: "d" })),
-  "A file that reading counts as seen": constant("runtime/tools/files/run-read.ts", "WHOLE_FILE_BYTES"),
+  "A file that reading counts as seen": async (size) => {
+    const pages = many(Math.ceil(size / 45_000), (n) => call("read", { path: "a", offset: 1 + n * 450, limit: 450 }));
+    const readAll = { calls: pages.flatMap(({ calls }) => calls) };
+    return (await resultOf({ a: text(size) }, readAll, call("write", { path: "a", content: "" }))).startsWith("Wrote");
+  },
   "An image": refusing(/is over/, (size) => showImage("a", "image/jpeg", new Uint8Array(size), size)),
   "A side of a PNG": refusing(/pixels a side/, (size) => showImage("a", "image/png", png(size), 40)),
   async "A file for `edit` or `write`"(size) {

@@ -1,5 +1,6 @@
 import type { Files } from "../../ports/files.ts";
 import { hashOf } from "../../support/hash.ts";
+import { parseJson } from "../../support/json.ts";
 import type { Pace } from "../../support/pacer.ts";
 import { decode, encode } from "../../support/text.ts";
 import type { Document } from "./document.ts";
@@ -7,6 +8,7 @@ import type { Definition, Outline } from "./outline.ts";
 
 // A segment indexes a batch of files and never changes. It is a table of offsets followed by small JSON records,
 // so a query reads only the few that it needs. Terms and names are spread over their records by hash.
+// Each record follows its own number, so that a damaged offset cannot pass one off as another.
 
 export interface SegmentShape {
   documents: number;
@@ -74,7 +76,7 @@ export class SegmentWriter {
     };
     const records: Uint8Array[] = [];
     for (const record of [...this.#definitions, ...this.#spans, ...spread("terms"), ...spread("names")]) {
-      records.push(encode(`${typeof record === "string" ? record : JSON.stringify(record)},`));
+      records.push(encode(`${records.length},${typeof record === "string" ? record : JSON.stringify(record)},`));
       await pause();
     }
     let offset = (records.length + 1) * OFFSET_BYTES;
@@ -134,10 +136,8 @@ export class SegmentReader {
     const offsets = new DataView((await this.#bytes(first * OFFSET_BYTES, (count + 1) * OFFSET_BYTES)).buffer);
     const start = offsets.getUint32(0);
     const text = decode(await this.#bytes(start, offsets.getUint32(count * OFFSET_BYTES) - start - 1));
-    try {
-      return JSON.parse(`[${text}]`);
-    } catch (cause) {
-      throw new BrokenIndex(`${this.#path} is damaged`, { cause });
-    }
+    const parts = (parseJson(`[${text}]`) ?? []) as unknown[];
+    if (parts.length !== count * 2 || parts[0] !== first) throw new BrokenIndex(`${this.#path} is damaged`);
+    return parts.filter((_, index) => index % 2 === 1) as Value[];
   }
 }
