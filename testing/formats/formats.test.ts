@@ -86,7 +86,7 @@ describe.each(SAMPLES)("what was stored in %s", (name) => {
     const run = await RunStore.open(host, `${home}/runs/sample`, undefined);
     onTestFinished(run.close);
     expect((await run.read({ id: "greet", options: {} })).result).toMatchObject({ id: "greet", outcome: "done" });
-    expect(await readHistory(home)).toEqual(["Tidy the notes"]);
+    expect(await readHistory(installation)).toEqual(["Tidy the notes"]);
     const again = () => Promise.reject(new Error("The task started twice."));
     expect(await startOnce(installation, "job-1", { prompt: "Greet" }, again)).toMatchObject({ turn: 1 });
     const login = await storedLogin(installation, new URL("https://mcp.example.com/")).read();
