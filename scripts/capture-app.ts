@@ -43,7 +43,7 @@ try {
   const check = "node check.js";
   await begin(bill, "Fix the failing test.", demoScript(check), { permissionMode: "auto", verify: [check] });
 
-  const page = await browser.newPage({ viewport: { width: 1560, height: 910 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { width: 1560, height: 970 }, deviceScaleFactor: 1.5 });
   await page.goto(link);
   await page.locator(".entry").getByText("Fix the failing test.").click();
   await page.getByRole("button", { name: "Review changes" }).click();
