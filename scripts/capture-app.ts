@@ -48,6 +48,7 @@ try {
   await page.locator(".entry").getByText("Fix the failing test.").click();
   await page.getByRole("button", { name: "Review changes" }).click();
   for (const part of [".panel .diff", ".entry.needs_you"]) await page.locator(part).waitFor();
+  await page.locator(".entry", { hasText: "Fix the failing test." }).getByText("Done").waitFor();
   await page.locator("#message").click();
   await page.screenshot({ path: "docs/web-app.png" });
 } finally {

@@ -27,7 +27,7 @@ export class Gateway {
   async interpret<Asked extends Command>(id: string, asked: Asked): Promise<Asked | Command<"compact">> {
     if ((asked.type !== "prompt" && asked.type !== "steer") || !asked.prompt.startsWith("/")) return asked;
     const { commandInPrompt } = await import("@tiller/runtime/presentation/slash/in-prompt");
-    const notHere = `not as a prompt. /openapi.json lists the commands for /v1/sessions/${id}/commands.`;
+    const notHere = "not as a prompt. /openapi.json lists the commands for POST /v1/sessions/:id/commands.";
     const meant = await this.sessions.use(id, () => commandInPrompt(this.context.client, id, asked.prompt, notHere));
     return meant ?? asked;
   }
