@@ -41,6 +41,25 @@ test("a client cut off mid-turn gets every event once, the pending approval amon
   expect([typeof reports[0], reports.at(-1)]).toEqual(["string", undefined]);
 });
 
+test("a client that returns from after an open approval is reminded of it, until it is answered", async () => {
+  const { client } = await serve(WRITE_NOTE);
+  const { id } = await client.request({ type: "create_session", cwd: "." });
+  const events = await watch(client, id);
+  await client.send(id, { type: "prompt", prompt: "Go" });
+  const approval = await heard(events, "approval_requested");
+  async function rejoin(after) {
+    const later = [];
+    (await client.subscribe(id, { after, onEvent: (event) => later.push(event) }))();
+    return later;
+  }
+
+  expect(await rejoin(approval.seq)).toEqual([{ type: "still_waiting", requests: [approval] }]);
+  expect(await rejoin(approval.seq - 1)).toEqual([approval]);
+  await client.send(id, { type: "approve", id: approval.id, decision: "allow" });
+  await heard(events, "approval_resolved");
+  expect((await rejoin(approval.seq)).map(({ type }) => type)).not.toContain("still_waiting");
+});
+
 test("a client that joins or returns in the middle of a reply has all of it, once", async () => {
   const words = Array.from({ length: 6000 }, (_, index) => `${index} `).join("");
   const served = await serve([{ text: words, chunk: 5, paceMs: 10 }]);

@@ -7,6 +7,9 @@ import type { Gateway } from "./gateway.ts";
 /** What may wait for one reader, in characters, besides the event that crosses the line. */
 const BACKLOG = 256 << 10;
 
+/** Catching up ends with these, so they must not put a reader behind again. */
+const ENDS_REPLAY: SessionEvent["type"][] = ["still_waiting", "reply_so_far"];
+
 export interface StreamRequest {
   session: string;
   after: number;
@@ -108,8 +111,7 @@ class Feed {
     const { turn } = this.#request;
     const isOver = event.type === "turn_lost" || (event.type === "result" && event.turn === turn);
     if (turn !== undefined && isOver) this.end();
-    // Catching up ends with the draft, so that must not put a reader behind again.
-    else if (this.#backlog.length >= BACKLOG && event.type !== "reply_so_far") this.#stop("behind");
+    else if (this.#backlog.length >= BACKLOG && !ENDS_REPLAY.includes(event.type)) this.#stop("behind");
   }
 
   #push(text: string): void {

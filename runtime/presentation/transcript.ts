@@ -77,7 +77,7 @@ export class Transcript {
     } else if (event.type === "tool_output") {
       const call = this.running.get(event.callId);
       if (call) revise(call, { text: (call.text + event.text).slice(-LIVE_OUTPUT_LIMIT) });
-    } else {
+    } else if (event.type !== "still_waiting") {
       const draft = this.draft(event.type === "text_delta" ? "reply" : "reasoning");
       draft.text += event.text;
       draft.segments.push(event.text);

@@ -3,18 +3,20 @@ import type { CommandTable } from "./command.ts";
 
 const decision = z.enum(["allow", "always", "deny"]);
 
+export const approvalRequested = z.object({
+  type: z.literal("approval_requested"),
+  id: z.string().describe("Unique across sessions"),
+  callId: z.string(),
+  tool: z.string(),
+  title: z.string(),
+  reasons: z.array(z.string()).describe("Why it asks"),
+  command: z.string().optional(),
+  diff: z.string().optional().describe("Unified"),
+  rules: z.array(z.string()).describe("What `always` would remember; empty when it cannot be remembered"),
+});
+
 export const approvalEvents = [
-  z.object({
-    type: z.literal("approval_requested"),
-    id: z.string().describe("Unique across sessions"),
-    callId: z.string(),
-    tool: z.string(),
-    title: z.string(),
-    reasons: z.array(z.string()).describe("Why it asks"),
-    command: z.string().optional(),
-    diff: z.string().optional().describe("Unified"),
-    rules: z.array(z.string()).describe("What `always` would remember; empty when it cannot be remembered"),
-  }),
+  approvalRequested,
   z.object({
     type: z.literal("approval_resolved"),
     id: z.string(),

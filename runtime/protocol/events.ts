@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { approvalEvents, denial } from "./approvals.ts";
+import { approvalEvents, approvalRequested, denial } from "./approvals.ts";
 import { change, changeEvents } from "./changes.ts";
 import { contextEvents, history } from "./context.ts";
 import { jobEvents } from "./jobs.ts";
@@ -38,6 +38,13 @@ export const resultEvent = z.object({
   durationMs: z.number(),
 });
 export type Result = z.infer<typeof resultEvent>;
+
+const questionAsked = z.object({
+  type: z.literal("question_asked"),
+  id: z.string(),
+  question: z.string(),
+  options: z.array(z.string()),
+});
 
 export const fact = z.discriminatedUnion("type", [
   z.object({
@@ -106,7 +113,7 @@ export const fact = z.discriminatedUnion("type", [
     seen: seenFiles.optional(),
     denial: denial.optional(),
   }),
-  z.object({ type: z.literal("question_asked"), id: z.string(), question: z.string(), options: z.array(z.string()) }),
+  questionAsked,
   z.object({ type: z.literal("question_answered"), id: z.string(), answer: z.string().nullable() }),
   z.object({ type: z.literal("todos_updated"), todos: z.array(todo) }),
   z.object({
@@ -138,6 +145,12 @@ export const passingEvent = z.discriminatedUnion("type", [
   z
     .object({ type: z.literal("reply_so_far"), reasoning: z.string(), text: z.string() })
     .describe("Follows the replay for a client that joins or returns mid-reply, and replaces any deltas it has of it"),
+  z
+    .object({
+      type: z.literal("still_waiting"),
+      requests: z.array(z.discriminatedUnion("type", [approvalRequested, questionAsked])),
+    })
+    .describe("Follows the replay, with the open approvals and questions from before the place where it began"),
   z.object({ type: z.literal("tool_output"), callId: z.string(), text: z.string() }),
   z
     .object({ type: z.literal("retrying"), attempt: z.int(), waitMs: z.number(), reason: z.string() })

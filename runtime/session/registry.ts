@@ -9,6 +9,7 @@ import { Drafts } from "./drafts.ts";
 import type { LiveSession } from "./live.ts";
 import { mergeOptions, passingOptions } from "./options.ts";
 import type { Installation } from "./session.ts";
+import { Unanswered } from "./unanswered.ts";
 
 type Listener = (event: SessionEvent) => void;
 
@@ -20,11 +21,13 @@ export class SessionRegistry implements Installation {
   readonly #closing = new Map<string, Promise<void>>();
   readonly #listeners = new Map<string, Set<Listener>>();
   readonly #drafts = new Drafts();
+  readonly #unanswered = new Unanswered();
   /** For sessions that were closed only to free their memory. */
   readonly #keptOptions = new Map<string, RunOptions>();
 
   readonly #deliver: Deliver = (id, event) => {
     this.#drafts.hear(id, event);
+    this.#unanswered.hear(id, event);
     for (const listener of this.#listeners.get(id) ?? []) listener(event);
   };
 
@@ -105,6 +108,8 @@ export class SessionRegistry implements Installation {
           for (const event of events) pass(event);
           if (hasEnough && (await hasEnough())) return unsubscribe();
         }
+        const waiting = this.#unanswered.upTo(id, after);
+        if (waiting) pass(waiting);
         if (draft) pass(draft);
         for (const event of early ?? []) pass(event);
         early = undefined;
