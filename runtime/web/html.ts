@@ -104,6 +104,12 @@ function thinOut(parent: Element): void {
   for (const group of groups) parent.appendChild(group);
 }
 
+/** Not `replaceWith`: given no nodes, domino's loses the siblings or leaves them in an endless ring. */
+function unwrap(parent: Element, element: Element): void {
+  while (element.firstChild) parent.insertBefore(element.firstChild, element);
+  element.remove();
+}
+
 /** The main part, or else the body, cleared of furniture. One walk, since a selector query cannot pause. */
 async function contentOf(document: Document, pace: Pace): Promise<Element | null> {
   const mains: Element[] = [];
@@ -116,7 +122,7 @@ async function contentOf(document: Document, pace: Pace): Promise<Element | null
       else {
         await clear(element);
         // Text such as a<b*c parses as an element that cannot be copied, and converting copies it.
-        if (!PLAIN_NAME.test(element.localName)) element.replaceWith(...Array.from(element.childNodes));
+        if (!PLAIN_NAME.test(element.localName)) unwrap(parent, element);
       }
       element = next;
     }

@@ -206,3 +206,9 @@ describe("search", () => {
     expect(JSON.stringify(agent.model.requests[0].body.tools).includes("web_fetch")).toBe(enabled);
   });
 });
+
+test("a page with the empty <o:p> elements that Word writes is read", async () => {
+  const page = "<p><o:p></o:p>One</p><p>Two<o:p></o:p></p><p><o:p>Three</o:p></p>";
+  const text = await markdownOf(page, new URL("https://example.com/"), new AbortController().signal);
+  expect(text).toBe("One\n\nTwo\n\nThree");
+});

@@ -188,7 +188,8 @@ export const PARSERS: Record<string, Parser> = {
   "three-way merges": {
     pieces: pieces("a\n  b\n  \n  a\r\n  a  \r"),
     parse(text) {
-      expect(merge(encode(text), encode(`x\n${text}`), encode(text))).toBeDefined();
+      // Only binary files are never merged.
+      expect(merge(encode(text), encode(`x\n${text}`), encode(text)) === undefined).toBe(text.includes("\0"));
       return merge(encode(text), encode(text.replaceAll("a", "c")), encode(text.replaceAll("b", "d")));
     },
   },
