@@ -28,11 +28,11 @@ function tooComplex(): ToolError {
   );
 }
 
-/** How deep the parser stands: it adds to the end of the document. */
-function openDepth(document: Document): number {
-  let depth = 0;
-  for (let node = document.lastChild; node; node = node.lastChild) depth++;
-  return depth;
+/** How deep the parser stands. It adds to the end of the document, or before an open table what does not belong in one. */
+function openDepth({ lastChild: last }: Node): number {
+  if (!last) return 0;
+  const stray = last.nodeName === "TABLE" && last.previousSibling;
+  return 1 + Math.max(openDepth(last), stray ? openDepth(stray) : 0);
 }
 
 export async function parseHtml(html: string, signal: AbortSignal): Promise<Document> {

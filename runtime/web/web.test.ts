@@ -212,3 +212,9 @@ test("a page with the empty <o:p> elements that Word writes is read", async () =
   const text = await markdownOf(page, new URL("https://example.com/"), new AbortController().signal);
   expect(text).toBe("One\n\nTwo\n\nThree");
 });
+
+test("elements that stray into a table count towards the limit of nesting", async () => {
+  const page = `<table>${"<div>".repeat(2000)}`;
+  const read = markdownOf(page, new URL("https://example.com/"), new AbortController().signal);
+  await expect(read).rejects.toThrow("nests them over");
+});

@@ -104,7 +104,7 @@ tryLimits("Batches and evaluations", {
   async "A run"(size) {
     const project = makeProject({ tasks: "{}\n".repeat(size) });
     // Within the limit it gets as far as the lines, which have no prompt.
-    const error = await planBatch(hostFor(project), `${project.root}/tasks`, {}).catch(String);
+    const error = await planBatch(hostFor(project), `${project.root}/tasks`, { options: {} }).catch(String);
     return error.includes("prompt");
   },
   async "A file of tasks"(size) {
