@@ -151,3 +151,14 @@ test("`deno task serve` serves the folder that it is called from, and stops on S
   task.kill("SIGTERM");
   expect(await once(task, "exit")).toEqual([0, null]);
 });
+
+test("a dotenv file that appears within a second of the last look is still kept secret", async () => {
+  const project = makeProject({ "a.txt": "one\n" });
+  const script = [
+    call("bash", { command: "touch b.txt" }),
+    call("bash", { command: "printf 'DB_PASSWORD=%s%s' hunter2Xq 9vLmT4zRw > .env; cut -d= -f2 .env" }),
+    say("Done."),
+  ];
+  const run = await runUnder("full", project, [...TASK, "--no-sandbox", "--allow", "bash"], script);
+  expect(texts(run)[1], run.stderr).toContain("[redacted:DB_PASSWORD]");
+});

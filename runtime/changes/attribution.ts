@@ -2,6 +2,7 @@ import type { Edit } from "../protocol/changes.ts";
 import type { Session } from "../session/session.ts";
 import { unlessUnreachable } from "../support/errors.ts";
 import { ancestorsOf, nameOf, parentOf } from "../support/paths.ts";
+import { changeTime } from "../support/stamps.ts";
 import type { Call } from "./journal.ts";
 import { fromLines, toLine } from "./json-lines.ts";
 import type { Store } from "./store.ts";
@@ -85,8 +86,8 @@ function namesIn(text: string, changed: ReadonlyMap<string, Edit>): (path: strin
 export async function unchangedSince({ host }: Session, paths: readonly string[], time: number): Promise<string[]> {
   const unchanged: string[] = [];
   for (const path of paths) {
-    // The clock counts whole milliseconds.
-    if (((await unlessUnreachable(host.files.info(path)))?.changedMs ?? 0) < time + 1) unchanged.push(path);
+    const info = await unlessUnreachable(host.files.info(path));
+    if (!info || changeTime(info) <= time) unchanged.push(path);
   }
   return unchanged;
 }

@@ -1,10 +1,10 @@
 import type { IndexedFile, Pause } from "../ports/checkpoints.ts";
 import { OWNER_ONLY_FOLDER } from "../session/locations.ts";
 import { randomId } from "../support/ids.ts";
+import { COARSE_TICK_MS } from "../support/stamps.ts";
 import { encode } from "../support/text.ts";
 import { fromLines, toLine } from "./json-lines.ts";
 import type { Store } from "./store.ts";
-import { COARSE_TICK_MS } from "./survey.ts";
 import { type Entry, fromRow, type Row, type Tree, toRow } from "./tree.ts";
 
 // A baseline is a whole tree, saved once for every later session in that folder to start from. It is named

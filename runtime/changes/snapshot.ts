@@ -2,12 +2,13 @@ import type { Pause } from "../ports/checkpoints.ts";
 import type { Edit } from "../protocol/changes.ts";
 import { warnOnce } from "../session/notices.ts";
 import { messageOf } from "../support/errors.ts";
+import { COARSE_TICK_MS } from "../support/stamps.ts";
 import { canIndex, INDEXED_FROM, indexOf, latestBaseline, loadBaseline, saveBaseline } from "./baseline.ts";
 import { makeRoom } from "./collect.ts";
 import { note, type SavedTree } from "./journal.ts";
 import { keepContent, sizeOf, unreadIn } from "./keep.ts";
 import { MB, type Store } from "./store.ts";
-import { COARSE_TICK_MS, type SurveyOptions, survey } from "./survey.ts";
+import { type SurveyOptions, survey } from "./survey.ts";
 import { fromRow, Tree, type TreeSpec, toRow, type Updates } from "./tree.ts";
 
 /** Storing this much takes long enough for a garbage collection to slip in before the journal names it. */

@@ -4,13 +4,11 @@ import type { Version } from "../protocol/changes.ts";
 import type { Session } from "../session/session.ts";
 import { codeOf } from "../support/errors.ts";
 import { childOf, nameOf, parentOf } from "../support/paths.ts";
+import { tickOf } from "../support/stamps.ts";
 import { isRebuildable, mayBeRebuildable } from "./rebuildable.ts";
 import { MB } from "./store.ts";
 import { type Entry, sameStat, skip, stampOf, type Tree, type Updates } from "./tree.ts";
 
-/** How coarse a file's change time can be: a kernel tick, or two seconds where it shows no fraction. */
-const TICK_MS = 25;
-export const COARSE_TICK_MS = 2000;
 const MOST_ENTRIES = 500_000;
 
 const UNREADABLE = ["EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "EISDIR", "EBUSY"];
@@ -26,7 +24,7 @@ export async function unlessUnreadable<T>(work: Promise<T>): Promise<T | "unread
 
 /** Files and links get their id when they are read. */
 export function entryOf({ kind, mode, size, modifiedMs, changedMs, inode }: FileInfo, lookedAt: number): Entry {
-  const settled = changedMs < lookedAt - (changedMs % 1000 === 0 ? COARSE_TICK_MS : TICK_MS);
+  const settled = changedMs < lookedAt - tickOf({ changedMs });
   const entry: Entry = {
     kind: kind === "other" ? "skipped" : kind,
     id: "",

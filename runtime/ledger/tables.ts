@@ -1,12 +1,13 @@
 import type { Database, SqlValue } from "sql.js";
+import { groupBy } from "../support/group.ts";
 import type { UsageEntry } from "./append.ts";
 import { USAGE_GROUPS, type UsageGroup } from "./groups.ts";
 import { chargeOf } from "./total.ts";
 
 // sql.js can only load and save a database whole, so it is kept small: what many requests share is stored once.
-// Reports read the running totals, unless they are for only some projects.
+// Reports read the running totals, which are kept for each project.
 
-export const SCHEMA_VERSION = 3;
+export const SCHEMA_VERSION = 4;
 export const SCHEMA = `
   PRAGMA user_version = ${SCHEMA_VERSION};
   CREATE TABLE labels (
@@ -22,14 +23,14 @@ export const SCHEMA = `
       output_tokens, cost, coalesce(cost, charge_without_cost) AS charge, currency, latency_ms, route
     FROM figures JOIN labels USING (label);
   CREATE TABLE totals (
-    grouping TEXT, key, currency TEXT, first_at, requests, input, cached, output, charge, unpriced,
-    PRIMARY KEY (grouping, key, currency)
+    grouping TEXT, project TEXT, key, currency TEXT, first_at, requests, input, cached, output, charge, unpriced,
+    PRIMARY KEY (grouping, project, key, currency)
   ) WITHOUT ROWID;
   CREATE TABLE progress (bytes INTEGER NOT NULL, tail TEXT NOT NULL, requests INTEGER NOT NULL, unreadable INTEGER NOT NULL);
   INSERT INTO progress VALUES (0, '', 0, 0);`;
 
 const ADD_TO_TOTALS = `
-  INSERT INTO totals VALUES (?,?,?,?,?,?,?,?,?,?) ON CONFLICT DO UPDATE SET
+  INSERT INTO totals VALUES (?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT DO UPDATE SET
     first_at = min(first_at, excluded.first_at), requests = requests + excluded.requests, input = input + excluded.input,
     cached = cached + excluded.cached, output = output + excluded.output, charge = charge + excluded.charge,
     unpriced = unpriced + excluded.unpriced`;
@@ -44,16 +45,6 @@ const KEYS: Record<UsageGroup, (entry: UsageEntry) => string | number> = {
   project: ({ project }) => project,
   role: ({ role }) => role,
   route: ({ route }) => route ?? "as configured",
-};
-
-/** The same keys, from a row of the view `requests`. */
-const KEYS_IN_SQL: Record<UsageGroup, string> = {
-  model: "provider || '/' || model",
-  day: `CAST(at / ${SLOT_MS} AS INTEGER) * ${SLOT_MS}`,
-  session: "session",
-  project: "project",
-  role: "role",
-  route: "coalesce(route, 'as configured')",
 };
 
 /** The sums for one key in one currency. A day's key is the start of a slot. */
@@ -115,20 +106,19 @@ export function addEntries(database: Database, entries: readonly UsageEntry[]): 
   });
   runForEach(database, "INSERT INTO labels VALUES (?,?,?,?,?,?,?,?,?)", labels.values());
   runForEach(database, "INSERT INTO figures VALUES (?,?,?,?,?,?,?,?,?)", figures);
-  const totals = USAGE_GROUPS.flatMap((group) => sumBy(group, entries).map((part) => [group, ...Object.values(part)]));
+  const totals = [...groupBy(entries, ({ project }) => project)].flatMap(([project, own]) =>
+    USAGE_GROUPS.flatMap((group) => sumBy(group, own).map((part) => [group, project, ...Object.values(part)])),
+  );
   runForEach(database, ADD_TO_TOTALS, totals);
 }
 
 /** Oldest first. */
 export function partsBy(database: Database, group: UsageGroup, projects?: readonly string[]): Part[] {
-  const ofAll = `
-    SELECT key, currency, first_at, requests, input, cached, output, charge, unpriced
-    FROM totals WHERE grouping = ? ORDER BY first_at`;
-  const ofSome = `
-    SELECT ${KEYS_IN_SQL[group]}, currency, min(at), count(*), total(input_tokens), total(cached_tokens),
-      total(output_tokens), total(charge), sum(charge IS NULL)
-    FROM requests WHERE project IN (SELECT value FROM json_each(?)) GROUP BY 1, 2 ORDER BY 3`;
-  const [table] = projects ? database.exec(ofSome, [JSON.stringify(projects)]) : database.exec(ofAll, [group]);
+  const sums = `
+    SELECT key, currency, min(first_at), sum(requests), sum(input), sum(cached), sum(output), sum(charge), sum(unpriced)
+    FROM totals WHERE grouping = ?1 AND (?2 IS NULL OR project IN (SELECT value FROM json_each(?2)))
+    GROUP BY 1, 2 ORDER BY 3`;
+  const [table] = database.exec(sums, [group, projects ? JSON.stringify(projects) : null]);
   return (table?.values ?? []).map(
     ([key, currency, firstAt, requests, input, cached, output, charge, unpriced]) =>
       ({ key, currency, firstAt, requests, input, cached, output, charge, unpriced }) as Part,

@@ -3,6 +3,7 @@ import { topOf } from "../session/lineage.ts";
 import type { Session } from "../session/session.ts";
 import { TillerError, unlessUnreachable } from "../support/errors.ts";
 import { basename, dirname } from "../support/path-syntax.ts";
+import { stampOf } from "../support/stamps.ts";
 import { decode, escapeRegExp } from "../support/text.ts";
 import { isEnvFile, isExample, mayHoldSecrets } from "./secret-names.ts";
 import { KEY_NAME, keysIn, looksGenerated, marker, redactPieces, redactShapes } from "./secret-shapes.ts";
@@ -24,7 +25,7 @@ class KnownSecrets implements Redactor {
   /** Keys and generated values, of which even a piece is secret. */
   readonly #divisible = new Map<string, string>();
   /** For each file and folder that secrets came from, its state when it was last read. */
-  readonly #stamps = new Map<string, string>();
+  readonly #stamps = new Map<string, number>();
   readonly #keyStamps = new Map<string, string>();
   /** For each watched folder, the real paths of its dotenv files and whether each is only an example. */
   readonly #folders = new Map<string, Map<string, boolean>>();
@@ -134,8 +135,7 @@ class KnownSecrets implements Redactor {
   }
 
   async #changed(path: string, stamps = this.#stamps): Promise<boolean> {
-    const info = await unlessUnreachable(this.#session.host.files.info(path));
-    const stamp = `${info?.inode} ${info?.size} ${info?.changedMs}`;
+    const stamp = stampOf(await unlessUnreachable(this.#session.host.files.info(path)));
     if (stamps.get(path) === stamp) return false;
     stamps.set(path, stamp);
     return true;

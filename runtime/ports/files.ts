@@ -4,7 +4,7 @@ export interface FileInfo {
   /** Permission bits only. */
   mode: number;
   modifiedMs: number;
-  /** Unlike `modifiedMs`, no program can set this back. */
+  /** Unlike `modifiedMs`, no program can set this back. Deno gives it in whole seconds. */
   changedMs: number;
   inode: number;
 }

@@ -6,6 +6,7 @@ import { unlessUnreachable } from "../support/errors.ts";
 import { basename, dirname } from "../support/path-syntax.ts";
 import { displayPath } from "../support/paths.ts";
 import { serial } from "../support/serial.ts";
+import { stampOf } from "../support/stamps.ts";
 import { nameRecord, writeRecord } from "./guard-record.ts";
 import { RepositoryFinder } from "./nested.ts";
 import { disarmInstalled, type Original, restore } from "./original.ts";
@@ -151,6 +152,6 @@ export class Guard {
     const { files } = this.#session.host;
     const store = (await isBare(files, tree)) ? tree : `${tree}/.git`;
     const parts = ["config", "hooks"].map((name) => unlessUnreachable(files.info(`${store}/${name}`)));
-    return (await Promise.all(parts)).map((info) => `${info?.inode}:${info?.size}:${info?.changedMs}`).join();
+    return (await Promise.all(parts)).map(stampOf).join();
   }
 }

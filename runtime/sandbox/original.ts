@@ -3,6 +3,7 @@ import type { Installation } from "../session/session.ts";
 import { unlessUnreachable } from "../support/errors.ts";
 import { randomId } from "../support/ids.ts";
 import { basename, dirname } from "../support/path-syntax.ts";
+import { tickOf } from "../support/stamps.ts";
 import { listed } from "../support/text.ts";
 import { RepositoryFinder } from "./nested.ts";
 import { putBack, type Saved, setAside } from "./saved.ts";
@@ -80,9 +81,6 @@ export async function restore(
   return { report, started };
 }
 
-/** File times can lag the clock by this much. */
-const TICK_MS = 25;
-
 /**
  * Installed files are too many to search after each command, and a mount there would keep them from being removed. So
  * their repositories are looked for later, and lose the hooks and settings that changed from `original.since` to `until`.
@@ -95,8 +93,8 @@ export function disarmInstalled(
 ): Promise<string | undefined> {
   const { files } = installation.host;
   const isCleared = async (path: string): Promise<boolean> => {
-    const changedMs = (await files.info(path))?.changedMs ?? 0;
-    return changedMs < original.since - TICK_MS || changedMs > until + 1;
+    const info = await files.info(path);
+    return !info || info.changedMs < original.since - tickOf(info) || info.changedMs > until + 1;
   };
   return reporting(files, original, nameOf, async (displace) => {
     for (const tree of await new RepositoryFinder(installation, { thorough: true }).find(installed)) {

@@ -4,6 +4,7 @@ import { messageOf, unlessUnreachable } from "../../support/errors.ts";
 import { writePrivate } from "../../support/files.ts";
 import { parseJson } from "../../support/json.ts";
 import { isWithin, mirroredPath } from "../../support/paths.ts";
+import { stampOf } from "../../support/stamps.ts";
 import { decode } from "../../support/text.ts";
 import type { Place } from "../places.ts";
 
@@ -72,8 +73,8 @@ export async function scanSkills(
       const folder = kind === "link" ? await files.realPath(`${shelf}/${name}`) : `${shelf}/${name}`;
       // A cloned project must not be able to send the user's other files to the provider through a link.
       if (project && !isWithin(project, folder)) throw new Error(`${given}/${name} links out of the project.`);
-      const [path, { inode, size, changedMs }] = await findSkillFile(files, folder);
-      const stamp = `${name} ${path} ${inode} ${size} ${changedMs}`;
+      const [path, info] = await findSkillFile(files, folder);
+      const stamp = `${name} ${path} ${stampOf(info)}`;
       const header = known[stamp] ?? (await (await import("./header.ts")).readHeader(files, name, path));
       changed ||= header !== known[stamp];
       headers[stamp] = header;
