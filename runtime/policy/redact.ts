@@ -26,7 +26,7 @@ class KnownSecrets implements Redactor {
   readonly #divisible = new Map<string, string>();
   /** For each file and folder that secrets came from, its state when it was last read. */
   readonly #stamps = new Map<string, number>();
-  readonly #keyStamps = new Map<string, string>();
+  readonly #keyStamps = new Map<string, number>();
   /** For each watched folder, the real paths of its dotenv files and whether each is only an example. */
   readonly #folders = new Map<string, Map<string, boolean>>();
   #pattern: RegExp | undefined;
