@@ -19,24 +19,26 @@ function mayWarm(session: Session): boolean {
   return true;
 }
 
-async function prepareTools(session: Session): Promise<void> {
-  const [{ prepareCheckpoints }, { prepareSandbox }] = await Promise.all([
-    import("../changes/track.ts"),
-    import("../sandbox/status.ts"),
-    import("../tools/step.ts"),
-  ]);
-  await Promise.all([prepareCheckpoints(session), prepareSandbox(session)]);
+async function prepareSandbox(session: Session): Promise<void> {
+  await (await import("../sandbox/status.ts")).prepareSandbox(session);
 }
 
-/** Starts the sandbox and the first snapshot while the model is still thinking. */
+async function prepareSnapshot(session: Session): Promise<void> {
+  const [{ prepareCheckpoints }] = await Promise.all([import("../changes/track.ts"), import("../tools/step.ts")]);
+  await prepareCheckpoints(session);
+}
+
+/**
+ * Starts the sandbox and the first snapshot while the model is still thinking. The sandbox is built by other
+ * processes, so it also starts beside the first tool calls of a model that answers at once.
+ */
 export function warmUp({ session, signal }: Turn): Seams {
   let timer: ReturnType<typeof setTimeout> | undefined;
-  let started = false;
+  const waiting = new Set([prepareSandbox, prepareSnapshot]);
   const cancel = (): void => clearTimeout(timer);
-  const start = (): void => {
-    started = true;
-    if (!mayWarm(session)) return;
-    prepareTools(session).catch(async (error) => {
+  const start = (prepare: (session: Session) => Promise<void>): void => {
+    if (!waiting.delete(prepare) || !mayWarm(session)) return;
+    prepare(session).catch(async (error) => {
       if (signal.aborted) return;
       const text = `Could not prepare the sandbox and checkpoints ahead of time: ${messageOf(error)}`;
       await Promise.allSettled([session.record({ type: "notice", level: "warning", text })]);
@@ -45,8 +47,11 @@ export function warmUp({ session, signal }: Turn): Seams {
   signal.addEventListener("abort", cancel);
   return {
     async beforeRequest() {
-      if (!started) timer = setTimeout(start, IDLE_AFTER_MS);
+      if (waiting.size > 0) timer = setTimeout(() => waiting.forEach(start), IDLE_AFTER_MS);
     },
-    afterReply: async () => cancel(),
+    async afterReply({ message }) {
+      cancel();
+      if (message.calls.length > 0) start(prepareSandbox);
+    },
   };
 }
