@@ -5,7 +5,7 @@ const WINDOW_MS = 200;
 const TORRENT_PIECES = 80;
 /** Large pieces are a download, which is never slowed. */
 const DOWNLOAD_BYTES = 256 * 2 ** 10;
-const REST_MS = 40;
+const REST_MS = 55;
 
 /**
  * Tells, after each batch, whether the body is a torrent of tiny pieces, as a very fast model sends.
