@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
@@ -23,7 +24,8 @@ export interface Project {
 
 export function makeProject(files: FileTree = {}, options: { git?: boolean } = {}): Project {
   const base = realpathSync(mkdtempSync(join(tmpdir(), "tiller-test-")));
-  onTestFinished(() => rmSync(base, { recursive: true, force: true, maxRetries: 5 }));
+  // A helper that is still ending may add a file. Unlike `rmSync`, `rm` looks through the folder again when it retries.
+  onTestFinished(() => rm(base, { recursive: true, force: true, maxRetries: 8 }));
   const [root, userHome, temp] = [`${base}/project`, `${base}/home`, `${base}/tmp`];
   for (const folder of [root, userHome, temp]) mkdirSync(folder);
   const tillerHome = `${userHome}/.tiller`;
